@@ -1,0 +1,329 @@
+"""Every setting of a run, and the presets. The form, the command line and run.json derive from it."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, fields, replace
+from typing import Any
+
+from textcnn.messages import N_, UserError
+
+MODES = ("rand", "static", "non-static", "multichannel")
+CORPUS_VECTORS = "corpus"
+MAX_BANKS = 8
+
+
+@dataclass(frozen=True)
+class Setting:
+    """How one field of RunConfig is shown and checked."""
+
+    group: str
+    label: str
+    help: str
+    choices: tuple[str, ...] = ()
+    low: float = 0
+    high: float = math.inf
+
+
+def _setting(default: Any, group: str, label: str, help: str, **bounds: Any) -> Any:
+    return field(default=default, metadata={"setting": Setting(group, label, help, **bounds)})
+
+
+MODEL, TEXT, START = N_("Model"), N_("Text"), N_("Starting weights")
+OPTIMIZER, REGULARIZATION, RUN = N_("Optimizer"), N_("Regularization"), N_("Run")
+DISTRIBUTIONS = ("uniform", "normal", "truncated", "xavier")
+
+
+@dataclass(frozen=True)
+class RunConfig:
+    """With a data set, this fixes a run. Build one with `configure`."""
+
+    # fmt: off
+    mode: str = _setting(
+        "rand", MODEL, N_("Embedding mode"),
+        N_("Word vectors start at random (rand), are given and frozen (static), given and trained "
+           "(non-static), or both at once (multichannel)."),
+        choices=MODES)
+    vectors: str = _setting(
+        "", MODEL, N_("Word vectors"),
+        N_("A file, a hub model, a catalogue name, or corpus for word2vec on the training texts."))
+    widths: tuple[int, ...] = _setting(
+        (1, 2, 3), MODEL, N_("Filter widths"),
+        N_("How many neighbouring words each bank of filters sees at once."),
+        low=1, high=20)
+    filters: int = _setting(
+        100, MODEL, N_("Filters per width"),
+        N_("Each filter learns to detect one kind of phrase."),
+        low=1, high=2000)
+    dim: int = _setting(
+        128, MODEL, N_("Vector size"),
+        N_("Numbers per word; pretrained vectors bring their own size."),
+        low=1, high=2048)
+    padding: str = _setting(
+        "full", MODEL, N_("Padding"),
+        N_("With valid, windows stay inside the text; with full, they also hang over both ends."),
+        choices=("full", "valid"))
+
+    unit: str = _setting(
+        "words", TEXT, N_("Chinese tokens"),
+        N_("Cut Chinese into words with jieba, or into single characters."),
+        choices=("words", "characters"))
+    lowercase: bool = _setting(
+        True, TEXT, N_("Ignore case"),
+        N_("Treat Good and good as one word."))
+    stop_words: bool = _setting(
+        False, TEXT, N_("Remove stop words"),
+        N_("Leave out the commonest function words; negations stay."))
+    strip_html: bool = _setting(
+        False, TEXT, N_("Remove HTML tags"),
+        N_("Leave out markup such as line-break tags."))
+    mask_numbers: bool = _setting(
+        False, TEXT, N_("Mask numbers"),
+        N_("Treat every number as the same word."))
+    mask_addresses: bool = _setting(
+        False, TEXT, N_("Mask addresses"),
+        N_("Treat every web address as one word, and every email address as another."))
+    dictionary: tuple[str, ...] = _setting(
+        (), TEXT, N_("User dictionary"),
+        N_("Chinese words that are never cut apart."))
+    vocabulary: int = _setting(
+        100_000, TEXT, N_("Vocabulary size"),
+        N_("Only this many of the commonest training words get a vector of their own."),
+        low=1, high=2_000_000)
+    word2vec: str = _setting(
+        "skip-gram", TEXT, N_("word2vec method"),
+        N_("For corpus vectors: predict the context from a word (skip-gram) or the reverse (cbow)."),
+        choices=("skip-gram", "cbow"))
+    unlabelled: str = _setting(
+        "", TEXT, N_("Unlabelled text"),
+        N_("For corpus vectors: a file of further texts, one a line, for word2vec to learn from."))
+
+    vector_start: str = _setting(
+        "normal", START, N_("Vector distribution"),
+        N_("How words without a given vector start."),
+        choices=DISTRIBUTIONS)
+    vector_scale: float = _setting(
+        0.1, START, N_("Vector scale"),
+        N_("The bound of a uniform start, the deviation of a normal one, or Xavier's gain."),
+        high=10)
+    filter_start: str = _setting(
+        "xavier", START, N_("Filter distribution"),
+        N_("How the filters' weights start."),
+        choices=DISTRIBUTIONS)
+    filter_scale: float = _setting(
+        1.0, START, N_("Filter scale"),
+        N_("The bound of a uniform start, the deviation of a normal one, or Xavier's gain."),
+        high=10)
+    output_start: str = _setting(
+        "xavier", START, N_("Output distribution"),
+        N_("How the output layer's weights start."),
+        choices=DISTRIBUTIONS)
+    output_scale: float = _setting(
+        0.0, START, N_("Output scale"),
+        N_("The bound of a uniform start, the deviation of a normal one, or Xavier's gain."),
+        high=10)
+    bias_start: float = _setting(
+        0.0, START, N_("Starting bias"),
+        N_("The value at which every bias starts."),
+        low=-10, high=10)
+
+    optimizer: str = _setting(
+        "adam", OPTIMIZER, N_("Optimizer"),
+        N_("The rule that turns gradients into changes of the weights."),
+        choices=("adam", "adadelta", "sgd"))
+    learning_rate: float = _setting(
+        0.002, OPTIMIZER, N_("Learning rate"),
+        N_("The size of a step; usual values are 0.001 for adam, 1 for adadelta and 0.1 for sgd."),
+        low=1e-8, high=1000)
+    decay: float = _setting(
+        1.0, OPTIMIZER, N_("Rate decay"),
+        N_("The learning rate is multiplied by this at each stair; 1 keeps it constant."),
+        low=0.01, high=1)
+    decay_steps: int = _setting(
+        1000, OPTIMIZER, N_("Steps per stair"),
+        N_("How many batches pass between two decays of the learning rate."),
+        low=1, high=10**9)
+    batch_size: int = _setting(
+        64, OPTIMIZER, N_("Batch size"),
+        N_("How many texts each step learns from."),
+        low=1, high=8192)
+
+    dropout: float = _setting(
+        0.5, REGULARIZATION, N_("Dropout"),
+        N_("The share of pooled features that is hidden at random in each step."),
+        high=0.95)
+    word_dropout: float = _setting(
+        0.15, REGULARIZATION, N_("Word dropout"),
+        N_("The share of words that is treated as unknown, at random, in each epoch."),
+        high=0.95)
+    label_smoothing: float = _setting(
+        0.1, REGULARIZATION, N_("Label smoothing"),
+        N_("The share of each target that is spread over all classes, against overconfidence."),
+        high=0.9)
+    l2: float = _setting(
+        0.0, REGULARIZATION, N_("L2 penalty"),
+        N_("Adds this times half the sum of the squared weights to the loss."),
+        high=1)
+    l2_covers: str = _setting(
+        "output", REGULARIZATION, N_("L2 covers"),
+        N_("The output layer with its bias, the weights of both layers, or those and the word "
+           "vectors (all, with sgd only)."),
+        choices=("output", "layers", "all"))
+    max_norm: float = _setting(
+        0.0, REGULARIZATION, N_("Norm cap"),
+        N_("Each class's output weights are scaled back to this length after a step; 0 is no cap."),
+        high=1000)
+    averaging: float = _setting(
+        0.99, REGULARIZATION, N_("Weight averaging"),
+        N_("Score and keep a running average of the filters and output layer, which retains this "
+           "share per step; 0 is off."),
+        high=0.9999)
+    balance: float = _setting(
+        0.5, REGULARIZATION, N_("Class balancing"),
+        N_("Rare classes weigh more in the loss: 0 not at all, 1 until all classes count alike."),
+        high=1)
+
+    epochs: int = _setting(
+        25, RUN, N_("Most epochs"),
+        N_("The most passes over the training texts; the best one on the dev split is kept."),
+        low=1, high=1000)
+    patience: int = _setting(
+        4, RUN, N_("Patience"),
+        N_("Stop after this many epochs without a better dev score; 0 never stops early."),
+        high=1000)
+    seed: int = _setting(
+        0, RUN, N_("Seed"),
+        N_("Fixes the starting weights, the order of batches and dropout, but never the split."),
+        high=2**31 - 1)
+    device: str = _setting(
+        "auto", RUN, N_("Device"),
+        N_("auto takes an NVIDIA GPU (cuda), else an Apple GPU (mps), else the processor (cpu)."),
+        choices=("auto", "cpu", "cuda", "mps"))
+    # fmt: on
+
+    def __post_init__(self) -> None:
+        for name in SETTINGS:
+            object.__setattr__(self, name, parse_setting(name, getattr(self, name)))
+        if not 1 <= len(self.widths) <= MAX_BANKS:
+            raise UserError("Choose between 1 and {most} filter widths.", most=MAX_BANKS)
+        if self.l2 and self.l2_covers == "all" and self.optimizer != "sgd":
+            raise UserError(
+                "L2 on the word vectors works with sgd only. Choose sgd, or let L2 cover the layers."
+            )
+        if self.l2 * self.learning_rate >= 1:
+            raise UserError("The L2 penalty times the learning rate must be less than 1.")
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+SETTINGS: dict[str, Setting] = {each.name: each.metadata["setting"] for each in fields(RunConfig)}
+_TRUTH = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
+
+
+def parse_setting(name: str, value: Any) -> Any:
+    """A checked value of the setting's type, from that type, from JSON or from typed text."""
+    if name not in SETTINGS:
+        raise UserError(
+            'There is no setting "{name}". The settings are: {names}.',
+            name=name,
+            names=", ".join(SETTINGS),
+        )
+    default, setting = getattr(RunConfig, name), SETTINGS[name]
+    if isinstance(default, tuple):
+        if isinstance(value, str):
+            value = value.replace(",", " ").replace("+", " ").replace("，", " ").split()
+        items = value if isinstance(value, list | tuple) else [value]
+        if name == "widths":
+            return tuple(_number(name, item, int) for item in items)
+        return tuple(map(str, items))
+    if isinstance(default, bool):
+        return _TRUTH[_choice(name, str(value).lower(), tuple(_TRUTH))]
+    if isinstance(default, str):
+        return _choice(name, str(value), setting.choices) if setting.choices else str(value or "")
+    return _number(name, value, type(default))
+
+
+def _choice(name: str, value: str, choices: tuple[str, ...]) -> str:
+    if value not in choices:
+        raise UserError(
+            '{name} cannot be "{value}". Choose from: {choices}.',
+            name=name,
+            value=value,
+            choices=", ".join(choices),
+        )
+    return value
+
+
+def _number(name: str, value: Any, kind: type[float]) -> float:
+    setting = SETTINGS[name]
+    try:
+        number = float(value)
+    except (TypeError, ValueError, OverflowError):
+        number = math.nan
+    facts = {"name": name, "value": str(value), "low": setting.low, "high": setting.high}
+    if not setting.low <= number <= setting.high:
+        raise UserError('{name} must be a number from {low} to {high}, not "{value}".', **facts)
+    if kind(number) != number:
+        raise UserError('{name} must be a whole number, not "{value}".', **facts)
+    return kind(number)
+
+
+@dataclass(frozen=True)
+class Preset:
+    summary: str
+    config: RunConfig
+
+
+# What no published recipe has: the extras of the default, and early stopping.
+_PLAIN = RunConfig(
+    widths=(3, 4, 5), padding="valid", dropout=0, word_dropout=0, label_smoothing=0, averaging=0,
+    balance=0, patience=0, filter_start="normal", filter_scale=0.1, output_start="normal",
+    output_scale=0.1, vector_start="normal", vector_scale=0.1, dim=128, filters=128, batch_size=64,
+    decay=1, epochs=25,
+)  # fmt: skip
+
+PRESETS = {
+    "default": Preset(N_("The most accurate recipe here, and quick."), RunConfig()),
+    "kim2014": Preset(
+        N_("Kim's 2014 paper: Adadelta, dropout and a norm cap."),
+        # Kim scales at test time, so his cap of 3 is 1.5 under PyTorch's inverted dropout.
+        replace(
+            _PLAIN, dim=300, filters=100, padding="full", vector_start="uniform", vector_scale=0.25,
+            filter_start="uniform", filter_scale=0.01, output_scale=0, dropout=0.5, max_norm=1.5,
+            optimizer="adadelta", learning_rate=1, batch_size=50,
+        ),
+    ),
+    "britz2015": Preset(
+        N_("The widely copied TensorFlow version: Adam and dropout."),
+        replace(
+            _PLAIN, vector_start="uniform", vector_scale=1, filter_start="truncated",
+            output_start="xavier", output_scale=1, bias_start=0.1, dropout=0.5, learning_rate=1e-3,
+        ),
+    ),
+    "sgd": Preset(
+        N_("A common tutorial recipe: plain SGD, a decaying rate and L2 on all weights."),
+        replace(_PLAIN, optimizer="sgd", learning_rate=0.1, decay=0.9, l2=1e-4, l2_covers="all"),
+    ),
+    "diagram": Preset(
+        N_("The usual teaching figure: five numbers a word and six filters."),
+        replace(_PLAIN, dim=5, widths=(2, 3, 4), filters=2, learning_rate=1e-2, batch_size=32),
+    ),
+}  # fmt: skip
+
+
+def configure(preset: str = "default", /, **settings: Any) -> RunConfig:
+    """A preset with changes; None leaves a setting alone.
+
+    Vectors imply the non-static mode, and a mode that needs vectors implies the corpus's.
+    """
+    base = PRESETS[_choice("preset", preset, tuple(PRESETS))].config
+    changes = {
+        name: parse_setting(name, value) for name, value in settings.items() if value is not None
+    }
+    mode = changes.setdefault("mode", "non-static" if changes.get("vectors") else "rand")
+    changes["vectors"] = "" if mode == "rand" else changes.get("vectors") or CORPUS_VECTORS
+    return replace(base, **changes)
+
+
+def config_from_json(stored: Mapping[str, Any]) -> RunConfig:
+    return RunConfig(**{name: parse_setting(name, value) for name, value in stored.items()})
