@@ -1,0 +1,1 @@
+"""Files -> Dataset, its splits, and the catalogue of public data sets."""
