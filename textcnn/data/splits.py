@@ -106,7 +106,7 @@ def require_trainable(dataset: Dataset) -> None:
         )
     if np.count_nonzero(dataset.class_counts(dataset.rows(Split.TRAIN))) < 2:
         raise UserError(
-            "The training rows of {name} have fewer than two classes. Add the other classes' texts.",
+            "The training rows of {name} have fewer than two classes. Add texts of the others.",
             name=dataset.name,
         )
 
