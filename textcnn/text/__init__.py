@@ -1,0 +1,1 @@
+"""Texts -> tokens, each with its place in the text as typed."""

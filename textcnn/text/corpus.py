@@ -1,0 +1,84 @@
+"""Many tokenized texts in three flat arrays."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain, count, islice
+from pathlib import Path
+
+import numpy as np
+
+from textcnn import paths
+
+# Few enough texts that their strings stay in the processor's cache while they are numbered.
+_TEXTS_PER_SLAB = 256
+# Bounds the temporary index arrays, whatever the size of the corpus.
+_RUNS_PER_SLAB = 1 << 16
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    """Texts laid end to end: text `row` is `ids[offsets[row] : offsets[row + 1]]`."""
+
+    words: list[str]  # distinct
+    ids: np.ndarray  # int32 [token], indexing `words`
+    offsets: np.ndarray  # int64 [text + 1]
+
+    @classmethod
+    def from_tokens(cls, texts: Iterable[Sequence[str]]) -> "Corpus":
+        """Number the words in the order of their first appearance."""
+        numbers: dict[str, int] = defaultdict(count().__next__)
+        ids, lengths = [np.zeros(0, np.int32)], [0]
+        remaining = iter(texts)
+        while slab := list(islice(remaining, _TEXTS_PER_SLAB)):
+            lengths += map(len, slab)
+            ids.append(np.fromiter(map(numbers.__getitem__, chain.from_iterable(slab)), np.int32))
+        return cls(list(numbers), np.concatenate(ids), np.cumsum(lengths, dtype=np.int64))
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def lengths(self) -> np.ndarray:
+        return np.diff(self.offsets)
+
+    def tokens(self, row: int) -> list[str]:
+        ids = self.ids[self.offsets[row] : self.offsets[row + 1]]
+        return [self.words[each] for each in ids.tolist()]
+
+    def take(self, rows: Sequence[int] | np.ndarray) -> "Corpus":
+        """These texts in this order, with the same `words`."""
+        rows = np.asarray(rows, dtype=np.int64) if len(rows) == 0 else np.asarray(rows)
+        starts, lengths = self.offsets[:-1][rows], self.lengths[rows]
+        offsets = np.concatenate([[0], np.cumsum(lengths)])
+        ids = np.empty(offsets[-1], np.int32)
+        for first in range(0, len(starts), _RUNS_PER_SLAB):
+            last = min(first + _RUNS_PER_SLAB, len(starts))
+            shift = np.repeat(starts[first:last] - offsets[first:last], lengths[first:last])
+            shift += np.arange(offsets[first], offsets[last])
+            ids[offsets[first] : offsets[last]] = self.ids[shift]
+        return Corpus(self.words, ids, offsets)
+
+    def expand(self, parts: "Corpus") -> "Corpus":
+        """Replace each word by the text of `parts` that has its number."""
+        if (parts.lengths == 1).all():
+            return Corpus(parts.words, parts.ids[self.ids], self.offsets)
+        ids, offsets = [np.zeros(0, np.int32)], [np.zeros(1, np.int64)]
+        texts_per_slab = max(1, 16 * _RUNS_PER_SLAB * len(self) // max(1, len(self.ids)))
+        for first in range(0, len(self), texts_per_slab):
+            bounds = self.offsets[first : first + texts_per_slab + 1]
+            slab = parts.take(self.ids[bounds[0] : bounds[-1]])
+            ids.append(slab.ids)
+            offsets.append(offsets[-1][-1] + slab.offsets[bounds[1:] - bounds[0]])
+        return Corpus(parts.words, np.concatenate(ids), np.concatenate(offsets))
+
+    def save(self, path: Path) -> None:
+        words = np.frombuffer("".join(f"{word}\n" for word in self.words).encode(), np.uint8)
+        with paths.replacing(path) as temporary, temporary.open("wb") as file:
+            np.savez(file, words=words, ids=self.ids, offsets=self.offsets)
+
+    @classmethod
+    def load(cls, path: Path) -> "Corpus":
+        with np.load(path, allow_pickle=False) as stored:
+            words = stored["words"].tobytes().decode().split("\n")[:-1]
+            return cls(words, stored["ids"], stored["offsets"])

@@ -1,0 +1,86 @@
+"""The rules that find words, numbers, marks and runs of Han characters in text without spaces."""
+
+import html
+import re
+from collections.abc import Iterator
+
+from textcnn.config import RunConfig
+from textcnn.text.characters import FILLER, shape, usual_form
+
+NUMBER, URL, EMAIL = "<number>", "<url>", "<email>"
+
+Span = tuple[str, int, int]
+
+# The patterns below read a text's `shape`, where capitals stand for kinds of character.
+_LETTER = "[a-z0-9LMI]"
+_CLITIC = "'I*(?:s|re|ve|d|ll|m)"
+_ADDRESSES = r"""
+    (?P<url> (?:https?://|www\.) [^\sA-Z<>"]* [a-z0-9/=_\#-] )
+  | (?P<email> [a-z0-9][a-z0-9._%+-]{0,63} @ [a-z0-9-]{1,63} (?:\.[a-z0-9-]+)+ ) |
+"""
+# jieba takes quadratic time on a long run that it does not know, hence the bound on H.
+_PIECES = rf"""
+    (?P<han> H{{1,1000}} )
+  | (?P<number> [0-9]+ (?:[.,][0-9]+)+ (?![0-9]) | [0-9]+ (?![a-z0-9LM]) )
+  | (?P<word> [a-z0-9L]{_LETTER}* (?:[J']{_LETTER}+)* )
+  | (?P<quote> '' )
+  | (?P<bracket> -[lr]rb- )
+  | (?P<other> {_CLITIC} (?!{_LETTER}) | FF | [^\sIJM][MI]* (?:JS[MI]*)* )
+"""
+_PLAIN = re.compile(_PIECES, re.VERBOSE)
+_WITH_ADDRESSES = re.compile(_ADDRESSES + _PIECES, re.VERBOSE)
+_ENDING = re.compile(f"(?:nI*'I*t|{_CLITIC})I*$")
+_LONGEST_ENDING = 32
+
+_DETACHED_T = re.compile(r"(?<=[nN]) (?=['’][tT]\b)")
+_MARKUP = re.compile(r"<!--[^<>]*-->|<[/!]?[a-zA-Z][a-zA-Z0-9:-]*(?:\s[^<>]*)?/?>|&#?\w{1,32};")
+
+
+def prepare(text: str, strip_html: bool) -> str:
+    """Settle all that reaches across a space, moving no character; chunks then stand alone."""
+    if strip_html:
+        text = _MARKUP.sub(_without_markup, text)
+    if " '" in text or " ’" in text:
+        text = _DETACHED_T.sub(FILLER, text)
+    return text
+
+
+def _without_markup(match: re.Match[str]) -> str:
+    markup = match.group()
+    meaning = html.unescape(markup) if markup[0] == "&" else " "
+    return meaning.ljust(len(markup), " " if meaning.isspace() else FILLER)
+
+
+class Scanner:
+    """Splits a chunk into pieces in their usual form. A run of Han characters stays one piece."""
+
+    def __init__(self, config: RunConfig) -> None:
+        self._pattern = _WITH_ADDRESSES if config.mask_addresses else _PLAIN
+        self._lowercase = config.lowercase
+        self._fixed = {"url": URL, "email": EMAIL, "quote": '"'}
+        if config.mask_numbers:
+            self._fixed["number"] = NUMBER
+
+    def pieces(self, chunk: str) -> Iterator[Span]:
+        shaped = shape(chunk)
+        for match in self._pattern.finditer(shaped):
+            kind, (start, end) = match.lastgroup, match.span()
+            if kind == "han":
+                yield chunk[start:end], start, end
+            elif kind in self._fixed:
+                yield self._fixed[kind], start, end
+            elif kind == "bracket":  # as the Penn Treebank spells them
+                yield "(" if shaped[start + 1] == "l" else ")", start, end
+            else:
+                for first, last in _split_clitics(shaped, start, end):
+                    if word := usual_form(chunk[first:last]):
+                        yield word.lower() if self._lowercase else word, first, last
+
+
+def _split_clitics(shaped: str, start: int, end: int) -> list[tuple[int, int]]:
+    """shouldn't've -> should, n't, 've"""
+    endings = []
+    while ending := _ENDING.search(shaped, max(start, end - _LONGEST_ENDING), end):
+        endings.append(ending.span())
+        end = ending.start()
+    return [(start, end), *reversed(endings)]

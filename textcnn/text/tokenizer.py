@@ -1,0 +1,163 @@
+"""One tokenizer for English, Chinese and mixed text.
+
+A text is split at white space into chunks, a chunk into pieces, and a piece of Han characters
+into words. No step looks beyond its input, so in bulk each distinct input is worked out once.
+"""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import islice, repeat
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from textcnn import paths
+from textcnn.config import RunConfig
+from textcnn.messages import UserError
+from textcnn.text import chinese
+from textcnn.text.characters import HAN_CHARACTER, is_han, shape
+from textcnn.text.corpus import Corpus
+from textcnn.text.dictionary import UserDictionary
+from textcnn.text.scanner import Scanner, Span, prepare
+
+if TYPE_CHECKING:
+    from textcnn.data.dataset import Dataset
+
+MAX_TOKENS = 500_000
+
+# Raise this when the rules change, so that stored tokens are cut again.
+_RULES_VERSION = 1
+_SETTINGS = (
+    "unit", "lowercase", "stop_words", "strip_html", "mask_numbers", "mask_addresses", "dictionary",
+)  # fmt: skip
+_CHUNK = re.compile(r"\S+")
+
+
+class Token(NamedTuple):
+    """A word in its usual form; `text[start:end]` is how it was typed."""
+
+    word: str
+    start: int
+    end: int
+
+
+class Tokenizer:
+    """Follows the text settings of a RunConfig. Threads may share one."""
+
+    def __init__(self, config: RunConfig) -> None:
+        self._config = config
+        self._scanner = Scanner(config)
+        self._dictionary = UserDictionary(config.dictionary, self._scanner)
+        self._stop_words = _stop_words() if config.stop_words else frozenset()
+        settings = [_RULES_VERSION, *(getattr(config, name) for name in _SETTINGS)]
+        self.key = hashlib.sha256(json.dumps(settings).encode()).hexdigest()[:12]
+
+    def tokens(self, text: str) -> list[Token]:
+        self._check_lengths([text])
+        pieces = [
+            (word, chunk.start() + start, chunk.start() + end)
+            for chunk in _CHUNK.finditer(prepare(text, self._config.strip_html))
+            for word, start, end in self._pieces(chunk.group())
+        ]
+        tokens = []
+        cuts = self._cut([piece for piece, *_ in pieces])
+        for (_, start, end), words in zip(pieces, cuts, strict=True):
+            for word in words:
+                stop = end if len(words) == 1 else start + len(word)
+                if self._keeps(word):
+                    tokens.append(Token(word, start, stop))
+                start = stop
+        return tokens
+
+    def corpus(self, texts: Sequence[str]) -> Corpus:
+        """The same words as `tokens` gives, for many texts at once."""
+        self._check_lengths(texts)
+        prepared = map(prepare, texts, repeat(self._config.strip_html))
+        chunks = Corpus.from_tokens(map(str.split, prepared))
+        # Each step is composed with the next over distinct items; the texts are expanded once.
+        parts = Corpus.from_tokens(self._piece_words(chunks.words))
+        if self._stop_words or HAN_CHARACTER.search("".join(parts.words)):
+            cuts = self._cut(parts.words)
+            if self._stop_words:
+                cuts = (list(filter(self._keeps, words)) for words in cuts)
+            parts = parts.expand(Corpus.from_tokens(cuts))
+        return chunks.expand(parts)
+
+    def _pieces(self, chunk: str) -> Iterable[Span]:
+        pieces = self._scanner.pieces(chunk)
+        return self._dictionary.join(pieces) if self._dictionary.words else pieces
+
+    def _piece_words(self, chunks: Iterable[str]) -> Iterator[Sequence[str]]:
+        lowercase = self._config.lowercase
+        for chunk in chunks:
+            if chunk.isascii() and chunk.isalpha():  # most chunks, and no rule applies to them
+                yield (chunk.lower() if lowercase else chunk,)
+            else:
+                yield [word for word, _, _ in self._pieces(chunk)]
+
+    def _cut(self, pieces: Sequence[str]) -> Iterator[Sequence[str]]:
+        """The words of each piece."""
+        is_run = [is_han(piece) and piece not in self._dictionary.words for piece in pieces]
+        runs = [piece for piece, cut in zip(pieces, is_run, strict=True) if cut]
+        by_word = self._config.unit == "words"
+        cuts = chinese.cut_runs(runs) if by_word else map(chinese.simplified, runs)
+        for piece, cut in zip(pieces, is_run, strict=True):
+            yield next(cuts) if cut else (piece,)
+
+    def _keeps(self, word: str) -> bool:
+        return word.lower() not in self._stop_words
+
+    def _check_lengths(self, texts: Sequence[str]) -> None:
+        if max(map(len, texts), default=0) <= MAX_TOKENS:
+            return
+        for number, text in enumerate(texts, 1):
+            if len(text) > MAX_TOKENS and self._is_too_long(text):
+                raise UserError(
+                    'Text {number}, which begins "{beginning}", has more than {most} tokens. '
+                    "Split it into shorter texts.",
+                    number=number,
+                    beginning=text[:30],
+                    most=f"{MAX_TOKENS:,}",
+                )
+
+    def _is_too_long(self, text: str) -> bool:
+        """Counts each Han character as a token, so that the answer does not wait for jieba."""
+        total = 0
+        for word, _, _ in self._scanner.pieces(prepare(text, self._config.strip_html)):
+            total += len(word) if is_han(word) else 1
+            if total > MAX_TOKENS:
+                return True
+        return False
+
+
+@cache
+def _stop_words() -> frozenset[str]:
+    lists = (paths.ASSETS / "stop_words").glob("*.txt")
+    return frozenset(word for path in lists for word in path.read_text(encoding="utf-8").split())
+
+
+def cut_dataset(dataset: "Dataset", config: RunConfig, folder: Path | None) -> Corpus:
+    """The data set's tokens, which are kept in its folder if it has one."""
+    tokenizer = Tokenizer(config)
+    if folder is None:
+        return tokenizer.corpus(dataset.texts)
+    from filelock import FileLock
+
+    path = folder / f"tokens-{tokenizer.key}.npz"
+    if not path.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(path.with_suffix(".lock")):  # a page and a worker may both ask
+            if not path.exists():
+                corpus = tokenizer.corpus(dataset.texts)
+                corpus.save(path)
+                return corpus
+    return Corpus.load(path)
+
+
+def language_of(texts: Sequence[str]) -> Literal["en", "zh"]:
+    """Chinese if Han characters outnumber other words, in an even sample of the texts."""
+    sample = islice(texts, 0, None, len(texts) // 1000 + 1)
+    shaped = shape(" ".join(text[:500] for text in sample))
+    return "zh" if shaped.count("H") > len(re.findall("[a-zL]+", shaped)) else "en"

@@ -1,0 +1,1 @@
+"""Word vectors from files, from hub models and from word2vec."""

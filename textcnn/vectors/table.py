@@ -1,0 +1,44 @@
+"""Words with their vectors."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from textcnn.text.characters import is_han
+
+
+@dataclass(frozen=True, eq=False)
+class VectorTable:
+    words: list[str]
+    vectors: np.ndarray  # [word, dim]
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    @property
+    def dim(self) -> int:
+        return self.vectors.shape[1]
+
+    @cached_property
+    def rows(self) -> dict[str, int]:
+        return {word: row for row, word in enumerate(self.words)}
+
+    def lookup(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        """float32 vectors [word, dim], zero where there is none, and whether each was found.
+
+        A Chinese word with no vector is the sum of its n characters' vectors over √n.
+        """
+        rows = np.array([self.rows.get(word, -1) for word in words], np.int64)
+        found = rows >= 0
+        vectors = np.zeros((len(words), self.dim), np.float32)
+        vectors[found] = self.vectors[rows[found]]
+        for at in np.flatnonzero(~found).tolist():
+            if is_han(words[at]):
+                known = [self.rows[each] for each in words[at] if each in self.rows]
+                if known:
+                    vectors[at] = self.vectors[known].sum(0, np.float32) / math.sqrt(len(known))
+                    found[at] = True
+        return vectors, found
