@@ -1,0 +1,18 @@
+"""The real shell around pages that use each shared piece once."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from textcnn.ui import navigation, server, shell
+
+navigation.script = lambda name: Path(__file__).parent / f"{name}.py"
+
+
+def main():
+    shell.show_page()
+
+
+app = st.App(
+    main, middleware=server.MIDDLEWARE, routes=server.ROUTES, on_script_error=shell.show_user_error
+)

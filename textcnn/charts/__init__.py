@@ -1,0 +1,1 @@
+"""Results in, Plotly figures and HTML out. Pure functions."""

@@ -1,0 +1,64 @@
+"""The interface language. Fragments and callbacks run in fresh threads, which know none."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import ParamSpec, TypeVar
+
+import streamlit as st
+
+from textcnn.messages import LANGUAGES, _, language
+from textcnn.ui import state
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+def current_language() -> str:
+    """The one chosen with the switch, else the browser's."""
+    for code in state.current().language, (st.context.locale or "").lower().split("-")[0]:
+        if code in LANGUAGES:
+            return code
+    return "en"
+
+
+def use_session_language() -> None:
+    language.set(current_language())
+
+
+def fragment(
+    function: Callable[P, R], *, run_every: float | None = None, key: str | None = None
+) -> Callable[P, R]:
+    """`st.fragment` in the user's language: `@fragment`, or `fragment(f, run_every=1)(...)`."""
+
+    @wraps(function)
+    def speaking(*args: P.args, **kwargs: P.kwargs) -> R:
+        use_session_language()
+        return function(*args, **kwargs)
+
+    return st.fragment(speaking, run_every=run_every, key=key)
+
+
+def translated(function: Callable[P, R]) -> Callable[P, R]:
+    """For a callback, a dialog or a deferred download that calls `_`. Wrap it where it is used."""
+    code = language.get()
+
+    @wraps(function)
+    def speaking(*args: P.args, **kwargs: P.kwargs) -> R:
+        language.set(code)
+        return function(*args, **kwargs)
+
+    return speaking
+
+
+def language_switch() -> None:
+    key = state.sync_widget("lab.language", current_language())
+    st.segmented_control(
+        _("Language"),
+        list(LANGUAGES),
+        format_func=LANGUAGES.__getitem__,
+        required=True,
+        key=key,
+        on_change=lambda: state.remember(language=st.session_state[key]),
+        label_visibility="collapsed",
+        width="stretch",
+    )

@@ -1,0 +1,58 @@
+"""What the web server needs beyond Streamlit: its guard, our scripts, and a warm start."""
+
+import gc
+import mimetypes
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.resources import files
+from typing import Any
+
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import FileResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from textcnn.ui.components import SCRIPTS, SCRIPTS_ROUTE
+from textcnn.ui.guard import OwnAddressOnly
+
+# The Windows registry often calls .js plain text, which browsers refuse to run as a module.
+mimetypes.add_type("text/javascript", ".js")
+
+
+class FreshFiles(StaticFiles):
+    """The browser checks its copy each time, so an upgrade never meets an old script."""
+
+    def file_response(self, *args: Any, **kwargs: Any) -> Response:
+        response = super().file_response(*args, **kwargs)
+        response.headers["Cache-Control"] = "no-cache"
+        return response
+
+
+def plotly_script(request: Request) -> Response:
+    path = files("plotly") / "package_data" / "plotly.min.js"
+    # Naming an encoding skips gzip, which takes longer than sending the file.
+    headers = {"Cache-Control": "max-age=86400", "Content-Encoding": "identity"}
+    return FileResponse(str(path), headers=headers)
+
+
+MIDDLEWARE = [Middleware(OwnAddressOnly)]
+ROUTES = [
+    Route("/lab/plotly.min.js", plotly_script),
+    Mount(SCRIPTS_ROUTE, FreshFiles(directory=SCRIPTS)),
+]
+
+
+@asynccontextmanager
+async def lifespan(app: object) -> AsyncIterator[None]:
+    threading.Thread(target=_warm_up, name="warm-up", daemon=True).start()
+    yield
+
+
+def _warm_up() -> None:
+    import torch
+
+    # The cores belong to the worker. An environment variable would reach it too.
+    torch.set_num_threads(1)
+    gc.freeze()

@@ -1,0 +1,83 @@
+"""What surrounds every page: the look, the menu, the language, presenter mode and errors."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+
+import streamlit as st
+
+from textcnn import paths
+from textcnn.charts import theme
+from textcnn.charts.markup import tag
+from textcnn.messages import UserError, _
+from textcnn.ui import state
+from textcnn.ui.components import mount, show_html
+from textcnn.ui.inert import plain
+from textcnn.ui.language import current_language, language_switch, use_session_language
+from textcnn.ui.navigation import PAGES, choose_page
+
+STYLES = paths.ASSETS / "styles"
+
+
+def show_page() -> None:
+    use_session_language()
+    # Before the menu, which would otherwise fetch the page's icon from Google for the tab.
+    st.set_page_config(page_icon=_read("icon.svg"), layout="wide", initial_sidebar_state=232)
+    presenting = bool(state.current().presenter)
+    name, page = choose_page(on_top=presenting)
+    state.enter_page(name)
+
+    entry = PAGES[name]
+    st.set_page_config(page_title=f"{_(entry.title)} · TextCNN Lab")
+    st.logo(_read("logo.svg"), icon_image=_read("icon.svg"), size="large")
+    st.html(_style_sheet())
+    with st.container(key="lab-shell"):
+        mount("shell", {"language": current_language(), "presenter": presenting}, key="lab.shell")
+        if presenting:
+            _presenter_button(_("Leave presenter mode"), "close_fullscreen", None)
+    if not presenting:
+        with st.sidebar.container(key="lab-settings", gap="xsmall"):
+            language_switch()
+            _presenter_button(_("Presenter mode"), "co_present", 1)
+
+    show_html(tag("header.lab-title", tag("h1", _(entry.title)), tag("p", _(entry.question))))
+    with showing_errors():
+        page.run()
+
+
+@contextmanager
+def showing_errors() -> Iterator[None]:
+    """Shows a UserError here, and lets the rest of the page go on."""
+    try:
+        yield
+    except UserError as error:
+        show_user_error(error)
+
+
+def show_user_error(error: Exception) -> bool:
+    """Also Streamlit's handler for what callbacks and fragments raise."""
+    if not isinstance(error, UserError):
+        return False
+    use_session_language()
+    st.error(plain(error), icon=":material/error:")
+    return True
+
+
+def _presenter_button(label: str, icon: str, presenter: int | None) -> None:
+    st.button(
+        label,
+        icon=f":material/{icon}:",
+        width="stretch",
+        on_click=lambda: state.remember(presenter=presenter),
+    )
+
+
+@cache
+def _read(name: str) -> str:
+    return (STYLES / name).read_text(encoding="utf-8")
+
+
+@cache
+def _style_sheet() -> str:
+    sheets = [_read(path.name) for path in sorted(STYLES.glob("*.css"))]
+    return f"<style>{theme.css_variables()}{''.join(sheets)}</style>"
