@@ -9,18 +9,19 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from itertools import islice, repeat
+from itertools import compress, islice, repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from textcnn import paths
 from textcnn.config import RunConfig
 from textcnn.messages import UserError
-from textcnn.text import chinese
 from textcnn.text.characters import HAN_CHARACTER, is_han, shape
+from textcnn.text.chinese import simplified_runs
 from textcnn.text.corpus import Corpus
 from textcnn.text.dictionary import UserDictionary
 from textcnn.text.scanner import Scanner, Span, prepare
+from textcnn.text.segmenter import cut_runs
 
 if TYPE_CHECKING:
     from textcnn.data.dataset import Dataset
@@ -100,9 +101,8 @@ class Tokenizer:
     def _cut(self, pieces: Sequence[str]) -> Iterator[Sequence[str]]:
         """The words of each piece."""
         is_run = [is_han(piece) and piece not in self._dictionary.words for piece in pieces]
-        runs = [piece for piece, cut in zip(pieces, is_run, strict=True) if cut]
-        by_word = self._config.unit == "words"
-        cuts = chinese.cut_runs(runs) if by_word else map(chinese.simplified, runs)
+        runs = simplified_runs(list(compress(pieces, is_run)))
+        cuts = cut_runs(runs) if self._config.unit == "words" else iter(runs)
         for piece, cut in zip(pieces, is_run, strict=True):
             yield next(cuts) if cut else (piece,)
 

@@ -45,25 +45,25 @@ class VectorFile:
 
 
 @contextmanager
-def open_vectors(path: Path, name: str) -> Iterator[VectorFile]:
-    """Whatever goes wrong while the file is read becomes a UserError that calls it `name`."""
+def open_vectors(path: Path) -> Iterator[VectorFile]:
+    """Whatever goes wrong while the file is read becomes a UserError that names it."""
     try:
         with path.open("rb") as plain:
             zipped = plain.peek(2)[:2] == b"\x1f\x8b"
             yield VectorFile(gzip.GzipFile(fileobj=plain) if zipped else plain)
     except EOFError as error:
         raise UserError(
-            "{name} ends before its last vector. Download or copy it again.", name=name
+            "{name} ends before its last vector. Download or copy it again.", name=path.name
         ) from error
     except (ValueError, zlib.error, gzip.BadGzipFile) as error:
         raise UserError(
             "{name} cannot be read as word vectors. Give a word2vec file (text or binary), a GloVe "
             "file or a fastText .vec file, plain or gzipped.",
-            name=name,
+            name=path.name,
         ) from error
     except OSError as error:
         raise UserError(
-            "{name} cannot be opened: {reason}.", name=name, reason=error.strerror
+            "{name} cannot be opened: {reason}.", name=path.name, reason=error.strerror
         ) from error
 
 

@@ -9,6 +9,9 @@ import numpy as np
 
 from textcnn.text.characters import is_han
 
+SPARE_WORDS = 50_000
+DEVIATION = 0.3
+
 
 @dataclass(frozen=True, eq=False)
 class VectorTable:
@@ -39,6 +42,21 @@ class VectorTable:
             if is_han(words[at]):
                 known = [self.rows[each] for each in words[at] if each in self.rows]
                 if known:
-                    vectors[at] = self.vectors[known].sum(0, np.float32) / math.sqrt(len(known))
+                    vectors[at] = self.vectors[known].sum(0, np.float32) / math.sqrt(len(words[at]))
                     found[at] = True
         return vectors, found
+
+
+def is_whole_word(word: str) -> bool:
+    """Not a phrase such as New_York, nor a marker such as </s> or [CLS]."""
+    return len(word) == 1 or word.replace("'", "").isalnum()
+
+
+def is_han_character(word: str) -> bool:
+    return len(word) == 1 and is_han(word)
+
+
+def usual_scale(vectors: np.ndarray) -> float:
+    """The factor that brings vectors made here to about the size of published ones."""
+    deviation = float(vectors.std()) if vectors.size else 0
+    return DEVIATION / deviation if deviation else 1

@@ -1,0 +1,108 @@
+"""Finds a Hugging Face model's files in the data folder or the hub's cache, and downloads them."""
+
+import os
+import shutil
+from pathlib import Path
+from typing import Any
+
+from textcnn import paths
+from textcnn.data.download import TIMEOUT_SECONDS, Progress
+from textcnn.messages import UserError
+from textcnn.vectors.embeddings import INDEX, TOKENIZER, WEIGHTS, model_files, weights_name
+
+_REVISION = "revision.txt"
+
+
+def portable_folder(model: str) -> Path:
+    return paths.data_folder() / "vectors" / model.replace("/", "--")
+
+
+def find(model: str) -> Path | None:
+    """The model's folder on this computer. Never uses the network."""
+    if model_files(portable_folder(model)):
+        return portable_folder(model)
+    from huggingface_hub import try_to_load_from_cache
+
+    cached = try_to_load_from_cache(model, TOKENIZER)
+    if isinstance(cached, str) and model_files(Path(cached).parent):
+        return Path(cached).parent
+    return None
+
+
+def revision(folder: Path) -> str | None:
+    """The hub's commit, if the folder came from the hub."""
+    if (folder / _REVISION).is_file():
+        return (folder / _REVISION).read_text(encoding="utf-8").strip()
+    return folder.name if folder.parent.name == "snapshots" else None
+
+
+def download(model: str, progress: Progress | None = None) -> Path:
+    """Fetch the tokenizer and the embeddings' file into the hub's cache. No code is fetched."""
+    from huggingface_hub import errors, get_hf_file_metadata, hf_hub_download, hf_hub_url
+
+    endpoint = os.environ.get("HF_ENDPOINT", "").rstrip("/") or None
+    seconds = TIMEOUT_SECONDS[0]
+
+    def get(name: str, progress: Progress | None = None) -> Path:
+        # The download itself would go on retrying a host that does not answer.
+        get_hf_file_metadata(hf_hub_url(model, name, endpoint=endpoint), timeout=seconds)
+        bar = _progress_bar(progress) if progress else None
+        path = hf_hub_download(model, name, endpoint=endpoint, etag_timeout=seconds, tqdm_class=bar)
+        return Path(path)
+
+    try:
+        folder = get(TOKENIZER).parent
+        try:
+            get(WEIGHTS, progress)
+        except errors.RemoteEntryNotFoundError:
+            get(weights_name(get(INDEX).parent), progress)
+    except (errors.RepositoryNotFoundError, errors.RemoteEntryNotFoundError) as error:
+        raise UserError(
+            'The hub has no open model "{model}" with a tokenizer.json and safetensors weights. '
+            "Check the name, or choose another model.",
+            model=model,
+        ) from error
+    except UserError:
+        raise
+    except Exception as error:  # the client's HTTP library, and so its errors, vary by version
+        raise UserError(
+            "The download of {model} failed ({cause}). Set HF_ENDPOINT to a mirror or HTTPS_PROXY "
+            "to a proxy and try again, or put its tokenizer.json and model.safetensors in {folder}",
+            model=model,
+            cause=type(error).__name__,
+            folder=str(portable_folder(model)),
+        ) from error
+    return folder
+
+
+def copy_to_data_folder(model: str, folder: Path) -> None:
+    """Real files in place of the cache's links, so that the data folder can be passed round."""
+    target = portable_folder(model)
+    if folder == target:
+        return
+    try:
+        with paths.replacing(target / _REVISION) as temporary:
+            temporary.write_text(folder.name, encoding="utf-8")
+        for file in [*folder.glob(INDEX), *model_files(folder)]:
+            with paths.replacing(target / file.name) as temporary:
+                shutil.copyfile(file, temporary)
+    except OSError as error:
+        raise UserError(
+            "{target} cannot be written: {cause}. Set TEXTCNN_DATA to a folder with room for it.",
+            target=str(target),
+            cause=error.strerror or str(error),
+        ) from error
+
+
+def _progress_bar(progress: Progress) -> Any:
+    from tqdm import tqdm
+
+    class Bar(tqdm):
+        def __init__(self, *_: Any, total: int | None = 0, initial: int = 0, **__: Any) -> None:
+            super().__init__(total=total, initial=initial, disable=True)
+
+        def update(self, count: float | None = 1) -> None:
+            self.n += count or 0
+            progress(int(self.n), int(self.total or 0))
+
+    return Bar
