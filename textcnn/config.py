@@ -1,4 +1,4 @@
-"""Every setting of a run, and the presets. The form, the command line and run.json derive from it."""
+"""Every setting of a run, and the presets. Forms, commands and run.json derive from it."""
 
 import math
 from collections.abc import Mapping
@@ -91,7 +91,7 @@ class RunConfig:
         low=1, high=2_000_000)
     word2vec: str = _setting(
         "skip-gram", TEXT, N_("word2vec method"),
-        N_("For corpus vectors: predict the context from a word (skip-gram) or the reverse (cbow)."),
+        N_("For corpus vectors: predict context from a word (skip-gram) or the reverse (cbow)."),
         choices=("skip-gram", "cbow"))
     unlabelled: str = _setting(
         "", TEXT, N_("Unlabelled text"),
@@ -207,7 +207,7 @@ class RunConfig:
             raise UserError("Choose between 1 and {most} filter widths.", most=MAX_BANKS)
         if self.l2 and self.l2_covers == "all" and self.optimizer != "sgd":
             raise UserError(
-                "L2 on the word vectors works with sgd only. Choose sgd, or let L2 cover the layers."
+                "L2 on the word vectors needs sgd. Choose sgd, or let L2 cover the layers."
             )
         if self.l2 * self.learning_rate >= 1:
             raise UserError("The L2 penalty times the learning rate must be less than 1.")

@@ -1,0 +1,116 @@
+"""From logits to probabilities, decisions and scores.
+
+Targets and decisions are class numbers [text], or with several labels per text bool [text, class].
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+_MOST_RESCALING = 8.0
+
+
+@dataclass(frozen=True)
+class Scores:
+    """With several labels per text, accuracy is the share of texts with every label right."""
+
+    accuracy: float
+    macro_f1: float
+    micro_f1: float
+    rows: int
+
+
+def probabilities(logits: np.ndarray, multi_label: bool) -> np.ndarray:
+    logits = logits.astype(np.float64)
+    if multi_label:
+        return np.exp(-np.logaddexp(0, -logits))
+    return np.exp(_log_softmax(logits))
+
+
+def decide(logits: np.ndarray, thresholds: np.ndarray | None) -> np.ndarray:
+    return logits.argmax(-1) if thresholds is None else logits > thresholds
+
+
+def correct(decisions: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """bool [text]"""
+    same = decisions == targets
+    return same if same.ndim == 1 else same.all(1)
+
+
+def class_counts(labels: np.ndarray, classes: int) -> np.ndarray:
+    return np.bincount(labels, minlength=classes) if labels.ndim == 1 else labels.sum(0)
+
+
+def class_hits(decisions: np.ndarray, targets: np.ndarray, classes: int) -> np.ndarray:
+    """Per class, the texts that were rightly given it."""
+    hits = targets[decisions == targets] if targets.ndim == 1 else decisions & targets
+    return class_counts(hits, classes)
+
+
+def score(decisions: np.ndarray, targets: np.ndarray, classes: int) -> Scores:
+    """Macro-F1 averages over the classes that occur or are predicted."""
+    hits = class_hits(decisions, targets, classes)
+    sizes = class_counts(decisions, classes) + class_counts(targets, classes)
+    present = sizes > 0
+    return Scores(
+        accuracy=float(correct(decisions, targets).mean()),
+        macro_f1=float((2 * hits[present] / sizes[present]).mean()) if present.any() else 0.0,
+        micro_f1=float(2 * hits.sum() / max(sizes.sum(), 1)),
+        rows=len(targets),
+    )
+
+
+def majority_decisions(training: np.ndarray, rows: int, classes: int) -> np.ndarray:
+    """What a model says that always gives the commonest training class."""
+    commonest = np.full(rows, class_counts(training, classes).argmax())
+    return commonest if training.ndim == 1 else commonest[:, None] == np.arange(classes)
+
+
+def accuracy_misleads(targets: np.ndarray, classes: int) -> bool:
+    """Whether ignoring the smaller classes would still score well."""
+    if targets.ndim > 1:
+        return True
+    counts = class_counts(targets, classes)
+    return bool(counts.max() >= 3 * (counts.sum() - counts.max()) / (classes - 1))
+
+
+def loss(logits: np.ndarray, targets: np.ndarray, doubt: float = 0) -> float:
+    """Mean cross-entropy per text, against targets that leave `doubt` to the other answers."""
+    logits = logits.astype(np.float64)
+    if targets.ndim > 1:
+        wanted = np.where(targets, 1 - doubt / 2, doubt / 2)
+        return float((np.logaddexp(0, logits) - logits * wanted).sum(1).mean())
+    logs = _log_softmax(logits)
+    return float(-(1 - doubt) * logs[np.arange(len(logs)), targets].mean() - doubt * logs.mean())
+
+
+def calibrating_scale(logits: np.ndarray, targets: np.ndarray) -> float:
+    """The factor on the logits that fits best (temperature scaling, Guo et al. 2017)."""
+    # As in Platt scaling, a few texts that are all right are no proof of certainty.
+    doubt = 1 / (len(targets) + 1)
+    step = len(targets) // 5000 + 1
+    logits, targets = logits[::step], targets[::step]
+    low, high = -np.log(_MOST_RESCALING), np.log(_MOST_RESCALING)
+    for _ in range(12):
+        middle = (low + high) / 2
+        below, above = (loss(logits * np.exp(middle + by), targets, doubt) for by in (-1e-3, 1e-3))
+        low, high = (low, middle) if below < above else (middle, high)
+    return float(np.exp((low + high) / 2))
+
+
+def best_thresholds(logits: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """Per class, the logit above which its F1 is highest; 0 for a class that never occurs."""
+    thresholds = np.zeros(logits.shape[1], np.float32)
+    for label in np.flatnonzero(targets.any(0)):
+        order = np.argsort(-logits[:, label])
+        ranked = np.append(logits[order, label], logits[order[-1], label] - 1)
+        hits = targets[order, label].cumsum()
+        f1 = hits / (np.arange(1, len(hits) + 1) + hits[-1])
+        last = np.where(ranked[:-1] > ranked[1:], f1, -1).argmax()  # equal logits stay together
+        thresholds[label] = (ranked[last] + ranked[last + 1]) / 2
+    return thresholds
+
+
+def _log_softmax(logits: np.ndarray) -> np.ndarray:
+    shifted = logits - logits.max(-1, keepdims=True)
+    return shifted - np.log(np.exp(shifted).sum(-1, keepdims=True))

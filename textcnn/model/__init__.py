@@ -1,0 +1,1 @@
+"""The network, its fast path, and the trace of one text."""

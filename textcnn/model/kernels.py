@@ -1,0 +1,135 @@
+"""Compiled loops over a batch laid end to end. `packed.py` says how they fit together."""
+
+import numba
+import numpy as np
+import torch
+from numba import njit, prange
+
+
+def use_torch_threads() -> int:
+    """Run on as many threads as torch does, so that one setting shares out the cores."""
+    threads = min(torch.get_num_threads(), numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
+    numba.set_num_threads(threads)
+    return threads
+
+
+@njit(cache=True, nogil=True)
+def pack(
+    ids: np.ndarray,
+    offsets: np.ndarray,
+    rows: np.ndarray,
+    places: np.ndarray,
+    distinct: np.ndarray,
+    tokens: np.ndarray,
+    starts: np.ndarray,
+) -> int:
+    """Number the distinct words of the texts at `rows`, and return how many there are.
+
+    `places` is all zero before and after. Padding is always the first distinct word.
+    """
+    count, at = 1, 0
+    distinct[0] = starts[0] = 0
+    for text in range(len(rows)):
+        for position in range(offsets[rows[text]], offsets[rows[text] + 1]):
+            word = ids[position]
+            if word != 0 and places[word] == 0:
+                places[word] = count
+                distinct[count] = word
+                count += 1
+            tokens[at] = places[word]
+            at += 1
+        starts[text + 1] = at
+    for place in range(count):
+        places[distinct[place]] = 0
+    return count
+
+
+@njit(cache=True, nogil=True, parallel={"prange": True, "numpy": False, "setitem": False})
+def best_windows(
+    slot_scores: np.ndarray,  # [word, slot, filter]
+    tokens: np.ndarray,  # [position]
+    starts: np.ndarray,  # [text + 1]
+    widths: np.ndarray,  # [bank]
+    margins: np.ndarray,  # [bank]
+    best: np.ndarray,  # out: [text, bank, filter]
+    winners: np.ndarray,  # out: [text, bank, filter]
+    sums: np.ndarray,  # scratch: [thread, filter and a cache line's gap]
+) -> None:
+    filters, threads = slot_scores.shape[2], len(sums)
+    for thread in prange(threads):
+        total = sums[thread]
+        for text in range(thread, len(starts) - 1, threads):
+            start, length = starts[text], starts[text + 1] - starts[text]
+            first_slot = 0
+            for bank in range(len(widths)):
+                width, margin = widths[bank], margins[bank]
+                top, where = best[text, bank], winners[text, bank]
+                for f in range(filters):
+                    top[f], where[f] = -np.inf, 0
+                for window in range(max(length + 2 * margin - width + 1, 1)):
+                    for f in range(filters):
+                        total[f] = 0
+                    for slot in range(
+                        max(margin - window, 0), min(length + margin - window, width)
+                    ):
+                        row = slot_scores[tokens[start + window - margin + slot], first_slot + slot]
+                        for f in range(filters):
+                            total[f] += row[f]
+                    for f in range(filters):
+                        wins = total[f] > top[f]
+                        where[f] = np.int32(window) if wins else where[f]
+                        top[f] = total[f] if wins else top[f]
+                first_slot += width
+
+
+@njit(
+    cache=True,
+    nogil=True,
+    parallel={"prange": True, "numpy": False, "setitem": False},
+    fastmath={"contract"},
+)
+def backward(
+    to_best: np.ndarray,  # [text, bank, filter]
+    winners: np.ndarray,  # [text, bank, filter]
+    tokens: np.ndarray,
+    starts: np.ndarray,
+    widths: np.ndarray,
+    margins: np.ndarray,
+    vectors: np.ndarray,  # [word, dim]
+    weights: np.ndarray,  # [slot, filter, dim]
+    to_weights: np.ndarray,  # out: [slot, filter, dim]
+    to_vectors: np.ndarray,  # out, to be summed over threads: [thread, word or none, dim]
+) -> None:
+    """Only a winning window passes gradient, and only where ReLU and dropout let it through."""
+    texts, _, filters = to_best.shape
+    threads, trained, dim = to_vectors.shape
+    for thread in prange(threads):
+        mine = to_vectors[thread]
+        for word in range(trained):
+            for d in range(dim):
+                mine[word, d] = 0
+        first_slot = 0
+        for bank in range(len(widths)):
+            width = widths[bank]
+            for f in range(thread * filters // threads, (thread + 1) * filters // threads):
+                for slot in range(first_slot, first_slot + width):
+                    for d in range(dim):
+                        to_weights[slot, f, d] = 0
+                for text in range(texts):
+                    amount = to_best[text, bank, f]
+                    if amount == 0:
+                        continue
+                    first = winners[text, bank, f] - margins[bank]
+                    length = starts[text + 1] - starts[text]
+                    for slot in range(max(-first, 0), min(length - first, width)):
+                        word = tokens[starts[text] + first + slot]
+                        if word == 0:
+                            continue
+                        into, source = to_weights[first_slot + slot, f], vectors[word]
+                        for d in range(dim):
+                            into[d] += amount * source[d]
+                        if trained:
+                            into, source = mine[word], weights[first_slot + slot, f]
+                            for d in range(dim):
+                                into[d] += amount * source[d]
+            first_slot += width

@@ -1,0 +1,189 @@
+"""A run is a folder. Whoever trains it holds its lock; everyone else only reads."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from filelock import FileLock, Timeout
+from safetensors import SafetensorError
+from safetensors.numpy import load_file
+
+from textcnn.messages import Message, UserError
+from textcnn.paths import replacing
+from textcnn.runs.records import Epoch, Info, Progress, State, Status
+
+if TYPE_CHECKING:
+    from textcnn.data.dataset import Dataset
+    from textcnn.text.corpus import Corpus
+
+FORMAT = 1
+INFO, STATUS, EVENTS = "run.json", "status.json", "events.jsonl"
+MODEL, DECISIONS = "model.safetensors", "decisions.safetensors"
+QUEUED, STOP, LOCK = "queued", "stop", "lock"
+OWN_DATA = "data"
+
+
+def is_held(lock: Path) -> bool:
+    """Whether a living process holds this lock."""
+    try:
+        with FileLock(lock, timeout=0):
+            return False
+    except Timeout:
+        return True
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+
+    @classmethod
+    def create(cls, folder: Path, info: Info) -> "Run":
+        """The folder appears whole or not at all."""
+        with replacing(folder) as temporary:
+            draft = cls(temporary)
+            draft.write_info(info)
+            draft.write_status(Status())
+        return cls(folder)
+
+    @property
+    def id(self) -> str:
+        return self.folder.name
+
+    @property
+    def info(self) -> Info:
+        if not (self.folder / INFO).is_file():
+            raise UserError("{folder} holds no run: it has no run.json.", folder=self.id)
+        with self.reading():
+            stored = json.loads((self.folder / INFO).read_bytes())
+            if (version := stored.pop("format")) > FORMAT:
+                raise UserError(
+                    "The run {run} has format {version}, and this program reads up to {known}. "
+                    "Upgrade TextCNN Lab to open it.",
+                    run=self.id,
+                    version=version,
+                    known=FORMAT,
+                )
+            return Info.from_json(stored)
+
+    @property
+    def status(self) -> Status:
+        """Never raises: a run that cannot be read is DAMAGED, with the reason."""
+        try:
+            self.info  # noqa: B018
+            status = self._stored_status()
+            if status.state is State.RUNNING and not is_held(self.folder / LOCK):
+                status = self._stored_status()  # it may have just finished
+                if status.state is State.RUNNING:
+                    cause = Message("Training was interrupted before it finished.")
+                    return replace(status, state=State.INTERRUPTED, error=cause)
+        except UserError as error:
+            return Status(State.DAMAGED, error.message)
+        return status
+
+    @property
+    def has_model(self) -> bool:
+        return (self.folder / MODEL).is_file()
+
+    @property
+    def model_version(self) -> int:
+        """Changes whenever a better epoch is saved; 0 without a model."""
+        try:
+            return (self.folder / MODEL).stat().st_mtime_ns
+        except FileNotFoundError:
+            return 0
+
+    @property
+    def stop_requested(self) -> bool:
+        return (self.folder / STOP).exists()
+
+    def events(self) -> tuple[list[Progress], list[Epoch]]:
+        path = self.folder / EVENTS
+        with self.reading():
+            # The last piece is empty, or a line that is still being written.
+            lines = path.read_bytes().split(b"\n")[:-1] if path.exists() else []
+            stored = json.loads(b"[" + b",".join(lines) + b"]")
+            return (
+                [Progress(**event["progress"]) for event in stored if "progress" in event],
+                [Epoch(**event["epoch"]) for event in stored if "epoch" in event],
+            )
+
+    def decisions(self) -> dict[str, np.ndarray]:
+        """What the kept model said of each "dev" and "test" row, in the data set's order."""
+        with self.reading():
+            return load_file(self.folder / DECISIONS)
+
+    @property
+    def dataset_folder(self) -> Path:
+        own = self.folder / OWN_DATA
+        return own if own.is_dir() else self.folder.parent.parent / "datasets" / self.info.dataset
+
+    @property
+    def has_dataset(self) -> bool:
+        return self.dataset_folder.is_dir()
+
+    def dataset(self) -> "Dataset":
+        """The rows that it was trained and scored on, split as it saw them."""
+        from textcnn.data.dataset import Dataset
+
+        if not self.has_dataset:
+            raise UserError(
+                'The texts that "{run}" was trained on are not here.', run=self.info.name
+            )
+        dataset = Dataset.load(self.dataset_folder)
+        if (chosen := self.info.fold) is None:
+            return dataset
+        from textcnn.data.splits import fold
+
+        return fold(dataset, chosen.folds, chosen.number, group_copies=chosen.group_copies)
+
+    def corpus(self, dataset: "Dataset") -> "Corpus":
+        """Every row of `dataset()`, cut as this run cuts text."""
+        from textcnn.text.tokenizer import cut_dataset
+
+        return cut_dataset(dataset, self.info.config, self.dataset_folder)
+
+    def write_info(self, info: Info) -> None:
+        self.write_json(INFO, {"format": FORMAT} | info.to_json())
+
+    def write_status(self, status: Status) -> None:
+        self.write_json(STATUS, status.to_json())
+
+    def write_json(self, name: str, value: Any) -> None:
+        with replacing(self.folder / name) as temporary:
+            temporary.write_text(json.dumps(value, ensure_ascii=False), encoding="utf-8")
+
+    def append(self, event: Progress | Epoch) -> None:
+        line = json.dumps({type(event).__name__.lower(): event._asdict()})
+        with (self.folder / EVENTS).open("ab") as file:
+            file.write(line.encode() + b"\n")
+
+    def lock(self) -> FileLock:
+        # Readers hold it for an instant to see whether the trainer lives, hence the wait.
+        return FileLock(self.folder / LOCK, timeout=2, poll_interval=0.005)
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Turns whatever a broken file causes into one clear error."""
+        try:
+            yield
+        except (
+            OSError,
+            ValueError,
+            LookupError,
+            TypeError,
+            AttributeError,
+            RuntimeError,
+            SafetensorError,
+        ) as error:
+            raise UserError(
+                "The run {run} is damaged and cannot be read. Delete it or train it again.",
+                run=self.id,
+            ) from error
+
+    def _stored_status(self) -> Status:
+        with self.reading():
+            return Status.from_json(json.loads((self.folder / STATUS).read_bytes()))

@@ -1,0 +1,62 @@
+"""A model's files: safetensors and JSON, never a pickle."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import torch
+from safetensors.numpy import load_file, save
+
+from textcnn.model.model import Lexicon, Model
+from textcnn.model.network import TextCNN
+from textcnn.paths import replacing
+from textcnn.runs.run import MODEL, Run
+from textcnn.vectors.table import VectorTable
+
+WORDS, SPARE, START = "words.json", "spare.safetensors", "start.safetensors"
+
+
+def write_arrays(path: Path, arrays: dict[str, np.ndarray]) -> None:
+    with replacing(path) as temporary:
+        temporary.write_bytes(save({name: np.ascontiguousarray(a) for name, a in arrays.items()}))
+
+
+def save_lexicon(run: Run, lexicon: Lexicon, start: np.ndarray) -> None:
+    """What training never changes: the words, the spare vectors and the starting vectors."""
+    spare = lexicon.spare
+    run.write_json(WORDS, {"words": lexicon.words, "spare": spare.words if spare else []})
+    if spare is not None:
+        write_arrays(run.folder / SPARE, {"vectors": spare.vectors.astype(np.float16)})
+    write_arrays(run.folder / START, {"vectors": torch.from_numpy(start).half().numpy()})
+
+
+def save_weights(run: Run, model: Model) -> None:
+    arrays = {name: values.numpy() for name, values in model.network.state_dict().items()}
+    if model.thresholds is not None:
+        arrays["thresholds"] = model.thresholds
+    write_arrays(run.folder / MODEL, arrays)
+
+
+def load_model(run: Run) -> Model:
+    """On the CPU, wherever it was trained."""
+    info = run.info
+    with run.reading():
+        stored = json.loads((run.folder / WORDS).read_bytes())
+        spare = None
+        if stored["spare"]:
+            spare = VectorTable(stored["spare"], load_file(run.folder / SPARE)["vectors"])
+        arrays = load_file(run.folder / MODEL)
+        thresholds = arrays.pop("thresholds") if info.multi_label else None
+        dim = arrays["vectors"].shape[1]
+        with torch.device("meta"):
+            network = TextCNN(info.config, len(stored["words"]), dim, len(info.classes))
+        tensors = {name: torch.from_numpy(values).float() for name, values in arrays.items()}
+        network.load_state_dict(tensors, assign=True)
+    network.eval().requires_grad_(False)
+    return Model(network, Lexicon(stored["words"], spare), info.classes, thresholds)
+
+
+def load_start_vectors(run: Run) -> np.ndarray:
+    """The table before training, [word, dim], with padding first."""
+    with run.reading():
+        return load_file(run.folder / START)["vectors"].astype(np.float32)

@@ -1,0 +1,144 @@
+"""Training steps through the readable network, for GPUs.
+
+A small batch costs launches, not arithmetic. So the texts stay on the device, batches are
+padded to a few fixed lengths, and on CUDA each shape's step is recorded once and replayed.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from textcnn.model import dense
+from textcnn.model.network import TextCNN
+from textcnn.training.objective import Objective
+from textcnn.training.optimizer import Optimizer
+
+
+def padded_length(longest: int) -> int:
+    """16, 32, 48, 64, 96, 128, 192, ...: few shapes, with little waste."""
+    stride = max(16, 2 ** (longest.bit_length() - 2))
+    return max(-(-longest // stride), 1) * stride
+
+
+@dataclass
+class _Recording:
+    graph: torch.cuda.CUDAGraph
+    rows: Tensor
+    now: Tensor
+    logits: Tensor
+    vector_gradient: Tensor
+
+
+class DenseSteps:
+    def __init__(
+        self, network: TextCNN, optimizer: Optimizer, objective: Objective, offsets: np.ndarray
+    ) -> None:
+        self._network, self._optimizer, self._objective = network, optimizer, objective
+        self._device = device = network.bias.device
+        self._lengths = np.diff(offsets)
+        self._spans = torch.from_numpy(np.stack([offsets[:-1], self._lengths], 1)).to(device)
+        self._ids = torch.zeros(int(offsets[-1]) + 1, dtype=torch.int64, device=device)
+        self._sums = torch.zeros_like(network.vectors.data) if optimizer.trains_vectors else None
+        self._recordings: dict[tuple[int, int], _Recording | None] = {}
+        self._stream = torch.cuda.Stream() if device.type == "cuda" else None
+        self._pool = torch.cuda.graph_pool_handle() if device.type == "cuda" else None
+        self.vector_gradient = torch.empty(0)  # of the last batch's words, with repeats
+
+    def read(self, ids: np.ndarray) -> None:
+        """Take the training texts' word ids, which word dropout changes in each epoch."""
+        self._ids.copy_(dense.with_padding(ids, self._device))
+
+    def learn(self, rows: np.ndarray, batch_size: int) -> np.ndarray:
+        """One step per batch of `rows`; returns the logits that each text got before its step."""
+        firsts = range(0, len(rows), batch_size)
+        longest = np.maximum.reduceat(self._lengths[rows], firsts).tolist()
+        batches = torch.from_numpy(rows).to(self._device).split(batch_size)
+        schedule = self._optimizer.schedule(len(batches))
+        logits = self._network.bias.new_empty(len(rows), len(self._network.output))
+        steps = zip(firsts, longest, batches, schedule, logits.split(batch_size), strict=True)
+        for first, length, batch, now, out in steps:
+            length = padded_length(length)
+            if len(batch) * length > 2 * dense.MOST_POSITIONS:
+                self._step_in_groups(rows[first : first + batch_size], batch, now, out)
+            elif self._stream is None:
+                out.copy_(self._step(batch, [(len(batch), length)], now))
+            else:
+                out.copy_(self._replay(batch, length, now, self._stream))
+        return logits.cpu().numpy()
+
+    def _step_in_groups(self, rows: np.ndarray, batch: Tensor, now: Tensor, out: Tensor) -> None:
+        lengths = self._lengths[rows]
+        groups = list(dense.similar_lengths(lengths))
+        order = torch.from_numpy(np.concatenate(groups)).to(self._device)
+        shapes = [(len(group), int(lengths[group[0]])) for group in groups]
+        out[order] = self._step(batch[order], shapes, now)
+
+    def _replay(self, rows: Tensor, length: int, now: Tensor, stream: torch.cuda.Stream) -> Tensor:
+        shape = len(rows), length
+        if shape not in self._recordings:
+            # The first step of a shape runs as usual, so that cuDNN can choose its kernels.
+            self._recordings[shape] = None
+            stream.wait_stream(torch.cuda.current_stream())
+            with torch.cuda.stream(stream):
+                logits = self._step(rows, [shape], now)
+            torch.cuda.current_stream().wait_stream(stream)
+            return logits
+        recording = self._recordings[shape]
+        if recording is None:
+            graph, fixed_rows, fixed_now = torch.cuda.CUDAGraph(), rows.clone(), now.clone()
+            # `torch.cuda.graph` would also empty the allocator's cache, for each shape.
+            with torch.cuda.stream(stream):
+                graph.capture_begin(self._pool)
+                try:
+                    logits = self._step(fixed_rows, [shape], fixed_now)
+                finally:
+                    graph.capture_end()
+            recording = _Recording(graph, fixed_rows, fixed_now, logits, self.vector_gradient)
+            self._recordings[shape] = recording
+        recording.rows.copy_(rows)
+        recording.now.copy_(now)
+        recording.graph.replay()
+        self.vector_gradient = recording.vector_gradient
+        return recording.logits
+
+    def _step(self, rows: Tensor, shapes: list[tuple[int, int]], now: Tensor) -> Tensor:
+        """Learn from `rows`, which fall into consecutive groups of (texts, padded length)."""
+        network, optimizer = self._network, self._optimizer
+        all_ids, all_vectors, all_scores = [], [], []
+        groups = self._spans[rows].split([texts for texts, _ in shapes])
+        for spans, (_, length) in zip(groups, shapes, strict=True):
+            starts, lengths = spans.unbind(1)
+            ids = dense.padded(self._ids, starts, lengths, length)
+            optimizer.catch_up(ids.flatten(), now)
+            with torch.no_grad():
+                vectors = network.embed(ids)
+            vectors.requires_grad_(optimizer.trains_vectors)
+            all_ids.append(ids.flatten())
+            all_vectors.append(vectors)
+            all_scores.append(network.best_windows(vectors, lengths)[0])
+
+        logits = network.classify(_joined(all_scores))
+        to_logits = self._objective.gradient(logits.detach(), rows)
+        inputs = [*optimizer.layers, *(all_vectors if optimizer.trains_vectors else [])]
+        gradients = torch.autograd.grad(logits, inputs, to_logits)
+        to_layers, to_vectors = (
+            gradients[: len(optimizer.layers)],
+            gradients[len(optimizer.layers) :],
+        )
+        torch.cat([gradient.flatten() for gradient in to_layers], out=optimizer.gradient)
+
+        optimizer.step_layers(now)
+        if self._sums is not None:
+            # Summing in a table of zeros finds each word's total without a change of shape.
+            ids = _joined(all_ids)
+            by_position = _joined([gradient[:, :, 0].flatten(0, 1) for gradient in to_vectors])
+            self.vector_gradient = self._sums.index_add_(0, ids, by_position).index_select(0, ids)
+            self._sums.index_fill_(0, ids, 0)
+            optimizer.step_vectors(ids, self.vector_gradient, now)
+        return logits.detach()
+
+
+def _joined(parts: list[Tensor]) -> Tensor:
+    return parts[0] if len(parts) == 1 else torch.cat(parts)

@@ -1,0 +1,150 @@
+"""Trains one run folder from start to end, leaving a true status whatever happens."""
+
+import errno
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+import torch
+
+from textcnn import metrics
+from textcnn.config import RunConfig
+from textcnn.data.dataset import Dataset, Split
+from textcnn.data.splits import require_trainable
+from textcnn.messages import Message, UserError
+from textcnn.model.model import Model
+from textcnn.model.pooling import Pooler
+from textcnn.runs import weights
+from textcnn.runs.records import Epoch, Info, Progress, State, Status
+from textcnn.runs.run import DECISIONS, QUEUED, Run
+from textcnn.text.corpus import Corpus
+from textcnn.text.tokenizer import language_of
+from textcnn.training.devices import choose_device, is_out_of_memory
+from textcnn.training.start import untrained_model
+from textcnn.training.trainer import Examples, Trainer
+
+_SECONDS_BETWEEN_SAVES = 2.0
+
+Listener = Callable[[Progress | Epoch], None]
+
+
+def split_examples(dataset: Dataset, corpus: Corpus) -> dict[Split, Examples]:
+    rows = {split: dataset.rows(split) for split in Split}
+    return {split: Examples(corpus.take(at), dataset.targets[at]) for split, at in rows.items()}
+
+
+def new_info(dataset: Dataset, config: RunConfig, name: str) -> Info:
+    require_trainable(dataset)
+    return Info(
+        name, time.time(), config, dataset.fingerprint, dataset.name, dataset.classes,
+        dataset.multi_label, language_of(dataset.texts),
+    )  # fmt: skip
+
+
+def score_run(run: Run, status: Status, model: Model, examples: dict[Split, Examples]) -> Status:
+    """Score the final model on dev and test, keeping what it said of each row."""
+    pooler, classes = Pooler(model), len(model.classes)
+    decisions, scores = {}, {}
+    for name, (corpus, targets) in (("dev", examples[Split.DEV]), ("test", examples[Split.TEST])):
+        if len(targets):
+            decisions[name] = metrics.decide(pooler.logits(corpus), model.thresholds)
+            majority = metrics.majority_decisions(
+                examples[Split.TRAIN].targets, len(targets), classes
+            )
+            scores[name] = metrics.score(decisions[name], targets, classes)
+            scores[f"{name}_majority"] = metrics.score(majority, targets, classes)
+    weights.write_arrays(run.folder / DECISIONS, decisions)
+    return replace(status, **scores)  # type: ignore[arg-type]
+
+
+def train_run(
+    run: Run, listener: Listener | None = None, should_stop: Callable[[], bool] = lambda: False
+) -> Status:
+    """The caller holds the run's lock. A failure that users can mend ends up in the status."""
+    job = _Job(run)
+    try:
+        job.train(listener, lambda: run.stop_requested or should_stop())
+    except Exception as error:
+        advice = _advice(error)
+        unforeseen = Message("Training failed unexpectedly: {error}", error=repr(error))
+        job.update(state=State.FAILED, error=advice or unforeseen)
+        if advice is None:
+            raise
+    return job.status
+
+
+def _advice(error: Exception) -> Message | None:
+    if isinstance(error, UserError):
+        return error.message
+    if is_out_of_memory(error):
+        return Message(
+            "The device ran out of memory. Choose a smaller batch size, fewer filters or a "
+            "smaller vocabulary, or train on the cpu."
+        )
+    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+        return Message("The disk is full. Delete some runs or data sets, and train again.")
+    return None
+
+
+class _Job:
+    def __init__(self, run: Run) -> None:
+        self.run, self.status = run, Status()
+
+    def update(self, **changes: object) -> None:
+        self.status = replace(self.status, **changes)  # type: ignore[arg-type]
+        self.run.write_status(self.status)
+
+    def train(self, listener: Listener | None, should_stop: Callable[[], bool]) -> None:
+        run, started = self.run, time.perf_counter()
+        self.update(state=State.RUNNING)
+        (run.folder / QUEUED).unlink(missing_ok=True)
+        info = run.info
+        trainer, examples = self._prepare(info)
+
+        self._saved_epoch, saved_at = 0, -_SECONDS_BETWEEN_SAVES
+        try:
+            for event in trainer.run(should_stop):
+                run.append(event)
+                if listener:
+                    listener(event)
+                if isinstance(event, Epoch):
+                    self.status = replace(self.status, epochs=self.status.epochs + 1)
+                unsaved = info.keep_weights and trainer.best_epoch > self._saved_epoch
+                if unsaved and event.seconds >= saved_at + _SECONDS_BETWEEN_SAVES:
+                    self._keep_best(trainer, info)
+                    saved_at = event.seconds
+        finally:
+            model = self._keep_best(trainer, info)
+        assert model is not None  # even Stop scores what there is
+        self.status = score_run(run, self.status, model, examples)
+        state = State.STOPPED if should_stop() else State.FINISHED
+        self.update(state=state, seconds=time.perf_counter() - started)
+
+    def _prepare(self, info: Info) -> tuple[Trainer, dict[Split, Examples]]:
+        device, reason = choose_device(info.config.device)
+        self.update(device=device.type, device_reason=reason, threads=torch.get_num_threads())
+        dataset = self.run.dataset()
+        require_trainable(dataset)
+        examples = split_examples(dataset, self.run.corpus(dataset))
+        del dataset  # a million texts as strings outweigh the model
+        train = examples[Split.TRAIN]
+        model, given = untrained_model(info.config, train.corpus, info.classes, info.multi_label)
+        if info.keep_weights:
+            weights.save_lexicon(self.run, model.lexicon, model.network.vectors.data.numpy())
+        trainer = Trainer(model, info.config, train, examples[Split.DEV], device)
+        vectors = {}
+        if given is not None:
+            vectors = {"name": given.name, "origin": given.origin, "pretrained": given.pretrained}
+            vectors["coverage"] = float(given.found.mean())
+        headline = "macro_f1" if trainer.by_f1 else "accuracy"
+        self.update(train_rows=len(train.targets), headline=headline, vectors=vectors)
+        return trainer, examples
+
+    def _keep_best(self, trainer: Trainer, info: Info) -> Model | None:
+        model = trainer.best_model()
+        if model is not None and trainer.best_epoch > self._saved_epoch:
+            if info.keep_weights:
+                weights.save_weights(self.run, model)
+            self._saved_epoch = trainer.best_epoch
+            self.update(best_epoch=trainer.best_epoch)
+        return model

@@ -1,0 +1,160 @@
+"""The training loop. It knows nothing of folders or displays: it yields events."""
+
+import copy
+import math
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from textcnn import metrics
+from textcnn.config import RunConfig
+from textcnn.messages import UserError
+from textcnn.model import packed
+from textcnn.model.model import Model
+from textcnn.model.pooling import DenseCorpus, Pooler
+from textcnn.runs.records import Epoch, Progress
+from textcnn.text.corpus import Corpus
+from textcnn.training.dense_steps import DenseSteps
+from textcnn.training.objective import Objective, class_weights
+from textcnn.training.optimizer import Optimizer, learning_rates
+from textcnn.training.packed_steps import PackedSteps
+
+_POINTS_PER_EPOCH = 8
+_TOKENS_PER_POINT = {"cpu": 150_000, "mps": 150_000, "cuda": 2_000_000}
+
+
+class Examples(NamedTuple):
+    corpus: Corpus
+    targets: np.ndarray
+
+
+class Trainer:
+    """Trains `model` in place, and remembers the epoch that did best on the dev texts."""
+
+    def __init__(
+        self, model: Model, config: RunConfig, train: Examples, dev: Examples, device: torch.device
+    ) -> None:
+        self.model, self.config, self._train, self._dev = model, config, train, dev
+        self._best_network = copy.deepcopy(model.network).eval().requires_grad_(False)
+        self._best_logits: np.ndarray | None = None
+        self._best_rank = (-math.inf, -math.inf)
+        self._lowest_loss = math.inf
+        self._stale_epochs = 0
+        self.best_epoch = 0
+
+        classes = len(model.classes)
+        self.by_f1 = model.multi_label or (
+            config.balance > 0 and metrics.accuracy_misleads(train.targets, classes)
+        )
+        network = model.network.to(device).train()
+        self._best_network.to(device)
+        compiled = device.type == "cpu" and packed.AVAILABLE
+        self.optimizer = Optimizer(network, config, compiled=compiled)
+        objective = Objective(train.targets, classes, config, device)
+        make_steps = PackedSteps if compiled else DenseSteps
+        self.steps = make_steps(network, self.optimizer, objective, train.corpus.offsets)
+        self._dev_logits: Callable[[], np.ndarray] = (
+            (lambda: Pooler(model).logits(dev.corpus))
+            if compiled
+            else partial(DenseCorpus(model, dev.corpus).logits, model)
+        )
+
+        self._ids = model.lexicon.rows(train.corpus.words).astype(np.int32)[train.corpus.ids]
+        # Reading results back stalls a GPU, so there a small epoch reports once.
+        least = 1 if device.type == "cuda" else _POINTS_PER_EPOCH
+        points = max(least, len(self._ids) / _TOKENS_PER_POINT[device.type])
+        batches = math.ceil(len(train.targets) / config.batch_size / points)
+        self._stretch = batches * config.batch_size
+
+    def run(self, should_stop: Callable[[], bool] = lambda: False) -> Iterator[Progress | Epoch]:
+        """Train to the last epoch, to the end of patience, or until `should_stop`."""
+        config, targets = self.config, self._train.targets
+        torch.manual_seed(config.seed)
+        random = np.random.default_rng(config.seed)
+        started = time.perf_counter()
+        for epoch in range(config.epochs):
+            order = random.permutation(len(targets))
+            if config.word_dropout:
+                kept = random.random(len(self._ids), np.float32) >= config.word_dropout
+                self.steps.read(self._ids * kept)
+            elif epoch == 0:
+                self.steps.read(self._ids)
+
+            totals, seen, stopping = np.zeros(2), 0, False
+            while seen < len(order) and not stopping:
+                rows = order[seen : seen + self._stretch]
+                logits = self.steps.learn(rows, config.batch_size)
+                loss = self._finite_loss(logits, targets[rows])
+                decisions = metrics.decide(logits, self.model.thresholds)
+                accuracy = float(metrics.correct(decisions, targets[rows]).mean())
+                totals += len(rows) * np.array([loss, accuracy])
+                seen += len(rows)
+                step = self.optimizer.steps
+                rate = float(learning_rates(config, np.array(step - 1)))
+                position = epoch + seen / len(order)
+                yield Progress(position, step, time.perf_counter() - started, loss, accuracy, rate)
+                stopping = should_stop()
+
+            dev_loss, dev, best = self._validate(epoch + 1)
+            yield Epoch(
+                position, step, time.perf_counter() - started, *(totals / seen).tolist(),
+                dev_loss, dev.accuracy, dev.macro_f1, best,
+            )  # fmt: skip
+            if stopping or 0 < config.patience <= self._stale_epochs:
+                return
+
+    def best_model(self) -> Model | None:
+        """The best epoch so far, on the CPU, centred and calibrated on the dev texts."""
+        if self._best_logits is None:
+            return None
+        network = copy.deepcopy(self._best_network).cpu()
+        logits, targets, thresholds = self._best_logits, self._dev.targets, None
+        if self.model.multi_label:
+            # Weighting a label's examples raised its logit by this much.
+            weights = class_weights(self._train.targets, logits.shape[1], self.config.balance)
+            raised = np.log(weights).astype(np.float32)
+            network.output_bias.sub_(torch.from_numpy(raised))
+            logits = logits - raised
+        else:
+            # No probability changes, and a positive share now means "rather than the others".
+            network.output.sub_(network.output.mean(0))
+            network.output_bias.sub_(network.output_bias.mean())
+        scale = metrics.calibrating_scale(logits, targets)
+        network.output.mul_(scale)
+        network.output_bias.mul_(scale)
+        if self.model.multi_label:
+            thresholds = metrics.best_thresholds(logits * scale, targets)
+        return replace(self.model, network=network, thresholds=thresholds)
+
+    def _validate(self, epoch: int) -> tuple[float, metrics.Scores, bool]:
+        targets = self._dev.targets
+        with self.optimizer.settled():
+            logits = self._dev_logits()
+            loss = self._finite_loss(logits, targets)
+            thresholds = metrics.best_thresholds(logits, targets) if targets.ndim > 1 else None
+            scores = metrics.score(metrics.decide(logits, thresholds), targets, logits.shape[1])
+            rank = (scores.macro_f1 if self.by_f1 else scores.accuracy, -loss)
+            best = rank > self._best_rank
+            # On a small dev split the score moves in jumps, so a clearly lower loss counts too.
+            improving = rank[0] > self._best_rank[0] or loss < 0.995 * self._lowest_loss
+            self._stale_epochs = 0 if improving else self._stale_epochs + 1
+            self._lowest_loss = min(self._lowest_loss, loss)
+            if best:
+                self._best_network.load_state_dict(self.model.network.state_dict())
+                self._best_logits, self._best_rank, self.best_epoch = logits, rank, epoch
+        return loss, scores, best
+
+    def _finite_loss(self, logits: np.ndarray, targets: np.ndarray) -> float:
+        if not (np.isfinite(logits).all() and self.model.network.filters.data.sum().isfinite()):
+            raise UserError(
+                "The loss stopped being finite by step {step}: the weights grew without bound. "
+                "Lower the learning rate from {rate}.",
+                step=self.optimizer.steps,
+                rate=self.config.learning_rate,
+            )
+        return metrics.loss(logits, targets)

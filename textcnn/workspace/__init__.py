@@ -1,0 +1,1 @@
+"""Stored data sets and runs, the queue and its worker."""
