@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain, count, islice
+from itertools import chain, count, islice, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +13,7 @@ from textcnn import paths
 # Few enough texts that their strings stay in the processor's cache while they are numbered.
 _TEXTS_PER_SLAB = 256
 # Bounds the temporary index arrays, whatever the size of the corpus.
-_RUNS_PER_SLAB = 1 << 16
+_TOKENS_PER_SLAB = 1 << 14
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,28 +48,26 @@ class Corpus:
 
     def take(self, rows: Sequence[int] | np.ndarray) -> "Corpus":
         """These texts in this order, with the same `words`."""
-        rows = np.asarray(rows, dtype=np.int64) if len(rows) == 0 else np.asarray(rows)
+        rows = np.asarray(rows) if len(rows) else np.zeros(0, np.int64)
         starts, lengths = self.offsets[:-1][rows], self.lengths[rows]
         offsets = np.concatenate([[0], np.cumsum(lengths)])
         ids = np.empty(offsets[-1], np.int32)
-        for first in range(0, len(starts), _RUNS_PER_SLAB):
-            last = min(first + _RUNS_PER_SLAB, len(starts))
-            shift = np.repeat(starts[first:last] - offsets[first:last], lengths[first:last])
-            shift += np.arange(offsets[first], offsets[last])
-            ids[offsets[first] : offsets[last]] = self.ids[shift]
+        for first, last in _slabs(offsets):
+            places = _ranges(starts[first:last], lengths[first:last])
+            ids[offsets[first] : offsets[last]] = self.ids.take(places)
         return Corpus(self.words, ids, offsets)
 
     def expand(self, parts: "Corpus") -> "Corpus":
         """Replace each word by the text of `parts` that has its number."""
-        if (parts.lengths == 1).all():
-            return Corpus(parts.words, parts.ids[self.ids], self.offsets)
+        sizes = parts.lengths
         ids, offsets = [np.zeros(0, np.int32)], [np.zeros(1, np.int64)]
-        texts_per_slab = max(1, 16 * _RUNS_PER_SLAB * len(self) // max(1, len(self.ids)))
-        for first in range(0, len(self), texts_per_slab):
-            bounds = self.offsets[first : first + texts_per_slab + 1]
-            slab = parts.take(self.ids[bounds[0] : bounds[-1]])
-            ids.append(slab.ids)
-            offsets.append(offsets[-1][-1] + slab.offsets[bounds[1:] - bounds[0]])
+        for first, last in _slabs(self.offsets):
+            bounds = self.offsets[first : last + 1]
+            slab = self.ids[bounds[0] : bounds[-1]].astype(np.intp)
+            lengths = sizes.take(slab)
+            ids.append(parts.ids.take(_ranges(parts.offsets.take(slab), lengths)))
+            before = np.concatenate([[0], np.cumsum(lengths)])
+            offsets.append(offsets[-1][-1] + before[bounds[1:] - bounds[0]])
         return Corpus(parts.words, np.concatenate(ids), np.concatenate(offsets))
 
     def save(self, path: Path) -> None:
@@ -82,3 +80,15 @@ class Corpus:
         with np.load(path, allow_pickle=False) as stored:
             words = stored["words"].tobytes().decode().split("\n")[:-1]
             return cls(words, stored["ids"], stored["offsets"])
+
+
+def _slabs(offsets: np.ndarray) -> Iterable[tuple[int, int]]:
+    """Ranges of texts, each of about the same number of tokens."""
+    firsts = np.searchsorted(offsets, np.arange(0, offsets[-1], _TOKENS_PER_SLAB))
+    return pairwise(sorted({0, *firsts.tolist(), len(offsets) - 1}))
+
+
+def _ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """`range(start, start + length)` for each pair, end to end."""
+    places = np.repeat(starts - np.cumsum(lengths) + lengths, lengths)
+    return places + np.arange(len(places))

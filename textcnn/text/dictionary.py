@@ -40,7 +40,8 @@ class UserDictionary:
         longest, spelling = 0, ""
         for last in range(first, len(atoms)):
             spelling += atoms[last][0]
-            if spelling not in self._beginnings:
+            apart = last > first and atoms[last][1] != atoms[last - 1][2]
+            if apart or spelling not in self._beginnings:
                 break
             if spelling in self.words:
                 longest = last - first + 1

@@ -1,4 +1,4 @@
-"""The rules that find words, numbers, marks and runs of Han characters in text without spaces."""
+"""The rules that find words, numbers, marks and runs of Han characters in a chunk of text."""
 
 import html
 import re
@@ -8,6 +8,8 @@ from textcnn.config import RunConfig
 from textcnn.text.characters import FILLER, shape, usual_form
 
 NUMBER, URL, EMAIL = "<number>", "<url>", "<email>"
+# jieba takes quadratic time on a long run of Han characters that it does not know.
+LONGEST_RUN = 1000
 
 Span = tuple[str, int, int]
 
@@ -18,9 +20,8 @@ _ADDRESSES = r"""
     (?P<url> (?:https?://|www\.) [^\sA-Z<>"]* [a-z0-9/=_\#-] )
   | (?P<email> [a-z0-9][a-z0-9._%+-]{0,63} @ [a-z0-9-]{1,63} (?:\.[a-z0-9-]+)+ ) |
 """
-# jieba takes quadratic time on a long run that it does not know, hence the bound on H.
 _PIECES = rf"""
-    (?P<han> H{{1,1000}} )
+    (?P<han> H{{1,{LONGEST_RUN}}} )
   | (?P<number> [0-9]+ (?:[.,][0-9]+)+ (?![0-9]) | [0-9]+ (?![a-z0-9LM]) )
   | (?P<word> [a-z0-9L]{_LETTER}* (?:[J']{_LETTER}+)* )
   | (?P<quote> '' )
@@ -63,6 +64,7 @@ class Scanner:
 
     def pieces(self, chunk: str) -> Iterator[Span]:
         shaped = shape(chunk)
+        has_clitics = "'" in shaped
         for match in self._pattern.finditer(shaped):
             kind, (start, end) = match.lastgroup, match.span()
             if kind == "han":
@@ -72,7 +74,9 @@ class Scanner:
             elif kind == "bracket":  # as the Penn Treebank spells them
                 yield "(" if shaped[start + 1] == "l" else ")", start, end
             else:
-                for first, last in _split_clitics(shaped, start, end):
+                for first, last in (
+                    _split_clitics(shaped, start, end) if has_clitics else [(start, end)]
+                ):
                     if word := usual_form(chunk[first:last]):
                         yield word.lower() if self._lowercase else word, first, last
 

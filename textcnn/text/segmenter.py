@@ -5,9 +5,13 @@ and its dictionary is read a first character at a time, as texts need it, with n
 """
 
 import math
+import os
+import subprocess
+import sys
 import threading
 import warnings
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, lru_cache
 from importlib import resources
 
@@ -15,9 +19,31 @@ import numpy as np
 
 _LOCK = threading.Lock()
 _ONLY_A_BEGINNING = -math.inf
+_WORTH_A_PROCESS = 1_000_000  # characters
 
 
 def cut_runs(runs: Sequence[str]) -> Iterator[list[str]]:
+    """The words of each run. Half of a large input is cut by a second process."""
+    if sum(map(len, runs)) < _WORTH_A_PROCESS or (os.cpu_count() or 1) < 2:
+        yield from _cut_here(runs)
+        return
+    half = len(runs) // 2
+    with ThreadPoolExecutor(1) as waiter:
+        # Not multiprocessing, which would run Streamlit's script again.
+        helper = waiter.submit(
+            subprocess.run, [sys.executable, "-P", __file__],
+            input="\n".join(runs[half:]).encode(), capture_output=True, check=True,
+        )  # fmt: skip
+        yield from _cut_here(runs[:half])
+        try:
+            lines = helper.result().stdout.decode().split("\n")
+        except (OSError, subprocess.CalledProcessError):
+            yield from _cut_here(runs[half:])
+        else:
+            yield from map(str.split, lines)
+
+
+def _cut_here(runs: Sequence[str]) -> Iterator[list[str]]:
     if not runs:
         return iter(())
     with _LOCK:
@@ -114,3 +140,8 @@ class _DictionaryFile:
         lines = self._order[slice(*np.searchsorted(self._keys, [key, key + 1]))]
         for start, end, frequency in zip(*(c[lines].tolist() for c in self._columns), strict=True):
             yield self._content[start:end].decode(), frequency
+
+
+if __name__ == "__main__":
+    cuts = _cut_here(sys.stdin.buffer.read().decode().split("\n"))
+    sys.stdout.buffer.write("\n".join(map(" ".join, cuts)).encode())

@@ -1,6 +1,6 @@
 """One tokenizer for English, Chinese and mixed text.
 
-A text is split at white space into chunks, a chunk into pieces, and a piece of Han characters
+A text is split at its spaces into chunks, a chunk into pieces, and a piece of Han characters
 into words. No step looks beyond its input, so in bulk each distinct input is worked out once.
 """
 
@@ -18,9 +18,10 @@ from textcnn.config import RunConfig
 from textcnn.messages import UserError
 from textcnn.text.characters import HAN_CHARACTER, is_han, shape
 from textcnn.text.chinese import simplified_runs
+from textcnn.text.chunks import split_at_spaces
 from textcnn.text.corpus import Corpus
 from textcnn.text.dictionary import UserDictionary
-from textcnn.text.scanner import Scanner, Span, prepare
+from textcnn.text.scanner import LONGEST_RUN, Scanner, Span, prepare
 from textcnn.text.segmenter import cut_runs
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ _RULES_VERSION = 1
 _SETTINGS = (
     "unit", "lowercase", "stop_words", "strip_html", "mask_numbers", "mask_addresses", "dictionary",
 )  # fmt: skip
-_CHUNK = re.compile(r"\S+")
+_CHUNK = re.compile("[^ ]+")
 
 
 class Token(NamedTuple):
@@ -76,7 +77,7 @@ class Tokenizer:
         """The same words as `tokens` gives, for many texts at once."""
         self._check_lengths(texts)
         prepared = map(prepare, texts, repeat(self._config.strip_html))
-        chunks = Corpus.from_tokens(map(str.split, prepared))
+        chunks = split_at_spaces(prepared)
         # Each step is composed with the next over distinct items; the texts are expanded once.
         parts = Corpus.from_tokens(self._piece_words(chunks.words))
         if self._stop_words or HAN_CHARACTER.search("".join(parts.words)):
@@ -91,10 +92,13 @@ class Tokenizer:
         return self._dictionary.join(pieces) if self._dictionary.words else pieces
 
     def _piece_words(self, chunks: Iterable[str]) -> Iterator[Sequence[str]]:
-        lowercase = self._config.lowercase
-        for chunk in chunks:
-            if chunk.isascii() and chunk.isalpha():  # most chunks, and no rule applies to them
+        lowercase, has_entries = self._config.lowercase, bool(self._dictionary.words)
+        for chunk in map(str.strip, chunks):
+            # Most chunks are one piece, and need no scanning.
+            if chunk.isascii() and chunk.isalpha():
                 yield (chunk.lower() if lowercase else chunk,)
+            elif len(chunk) <= LONGEST_RUN and is_han(chunk) and not has_entries:
+                yield (chunk,)
             else:
                 yield [word for word, _, _ in self._pieces(chunk)]
 
