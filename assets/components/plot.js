@@ -21,7 +21,8 @@ function template(element, traces) {
     gridcolor: "rgba(138,144,162,0.16)",
     linecolor: line,
     zerolinecolor: line,
-    title: { standoff: 8 },
+    ticklabelstandoff: 4,
+    title: { standoff: 8, font: { size } },
   };
   return {
     data: { heatmap: [{ colorbar: { thickness: 10, outlinewidth: 0 } }] },
@@ -34,7 +35,7 @@ function template(element, traces) {
       title: { x: 0, xref: "container", xanchor: "left", font: { size: 1.1 * size } },
       xaxis: axis,
       yaxis: axis,
-      legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom" },
+      legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", bgcolor: "rgba(0,0,0,0)" },
       hoverlabel: { bgcolor: background, bordercolor: line, font: { color: text, size } },
       modebar: { bgcolor: "rgba(0,0,0,0)", color: "#8A90A2", activecolor: text },
     },

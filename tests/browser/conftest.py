@@ -8,7 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.browser.driver import Tab, serving
+from tests.browser.driver import Tab, serving, wait_until
+from textcnn.config import configure
+from textcnn.workspace.demos import DEMOS
+from textcnn.workspace.workspace import Workspace
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 
@@ -65,3 +68,38 @@ def tab(watched_tab, server):
     """Fails the test on a Streamlit exception, a console error or a request to another origin."""
     with watched_tab(server) as opened:
         yield opened
+
+
+@pytest.fixture(scope="session")
+def workspace(server):
+    """The server's own, so a test can add data sets and runs directly."""
+    return Workspace(server.home, server.home)
+
+
+def finished(workspace, run_id):
+    run = wait_until(lambda: workspace.run(run_id))
+    wait_until(lambda: not run.status.state.active)
+    assert run.has_model, run.status.error
+    return run
+
+
+@pytest.fixture(scope="session")
+def demo(workspace):
+    return finished(workspace, DEMOS["en"])
+
+
+@pytest.fixture(scope="session")
+def chinese_demo(workspace):
+    return finished(workspace, DEMOS["zh"])
+
+
+@pytest.fixture(scope="session")
+def trained(workspace):
+    """`trained(dataset, **settings)` is a small run, finished by the server's worker."""
+
+    def train(dataset, name="", **settings):
+        small = {"dim": 16, "filters": 8, "epochs": 8, "learning_rate": 0.01, "device": "cpu"}
+        run = workspace.submit(workspace.add_dataset(dataset), configure(**small | settings), name)
+        return finished(workspace, run.id)
+
+    return train

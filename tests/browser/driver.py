@@ -12,7 +12,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from textcnn import paths
 
-PATIENCE_SECONDS = 20
+PATIENCE_SECONDS = 45
 LOCALES = {"en": "en-US", "zh": "zh-CN"}
 
 # Quiet for several frames in a row, since a click takes a moment to reach the server.

@@ -80,9 +80,9 @@ def score_legend(label: str) -> Html:
     """What the two colours mean for one class."""
     return tag(
         "div.lab-legend",
-        tag("span", _("against {label}", label=label)),
+        tag("span", _("against “{label}”", label=label)),
         tag("i.lab-scale"),
-        tag("span", _("for {label}", label=label)),
+        tag("span", _("for “{label}”", label=label)),
     )
 
 

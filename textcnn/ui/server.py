@@ -1,8 +1,6 @@
 """What the web server needs beyond Streamlit: its guard, our scripts, and a warm start."""
 
-import gc
 import mimetypes
-import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.resources import files
@@ -16,6 +14,7 @@ from starlette.staticfiles import StaticFiles
 
 from textcnn.ui.components import SCRIPTS, SCRIPTS_ROUTE
 from textcnn.ui.guard import OwnAddressOnly
+from textcnn.ui.home import warm_up
 
 # The Windows registry often calls .js plain text, which browsers refuse to run as a module.
 mimetypes.add_type("text/javascript", ".js")
@@ -46,13 +45,5 @@ ROUTES = [
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
-    threading.Thread(target=_warm_up, name="warm-up", daemon=True).start()
+    warm_up.start()
     yield
-
-
-def _warm_up() -> None:
-    import torch
-
-    # The cores belong to the worker. An environment variable would reach it too.
-    torch.set_num_threads(1)
-    gc.freeze()

@@ -12,6 +12,7 @@ from textcnn.charts.markup import tag
 from textcnn.messages import UserError, _
 from textcnn.ui import state
 from textcnn.ui.components import mount, show_html
+from textcnn.ui.home import wait_until_warm
 from textcnn.ui.inert import plain
 from textcnn.ui.language import current_language, language_switch, use_session_language
 from textcnn.ui.navigation import PAGES, choose_page
@@ -41,6 +42,7 @@ def show_page() -> None:
             _presenter_button(_("Presenter mode"), "co_present", 1)
 
     show_html(tag("header.lab-title", tag("h1", _(entry.title)), tag("p", _(entry.question))))
+    wait_until_warm()
     with showing_errors():
         page.run()
 

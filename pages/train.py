@@ -1,0 +1,16 @@
+import streamlit as st
+
+from textcnn.ui.models import current_run
+from textcnn.ui.run_list import run_list
+from textcnn.ui.run_view import show_run
+from textcnn.ui.shell import showing_errors
+from textcnn.ui.train_form import train_form
+
+current_run()  # On a first visit, the demo's data set is the one offered.
+form, runs = st.columns([1, 2.05], gap="medium")
+with form, st.container(key="lab-train-form", gap="xsmall"), showing_errors():
+    train_form()
+with runs:
+    with st.container(border=True, gap="xsmall"), showing_errors():
+        show_run(current_run())
+    run_list()

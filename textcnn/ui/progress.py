@@ -1,0 +1,59 @@
+"""How far a queued or running run has come."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from textcnn.charts.markup import tag
+from textcnn.charts.training import duration
+from textcnn.messages import _
+from textcnn.runs.records import Progress, State
+from textcnn.runs.run import Run
+from textcnn.ui.components import show_html
+from textcnn.ui.home import current_workspace
+from textcnn.ui.language import fragment
+from textcnn.workspace import queue
+
+POLL_SECONDS = 0.4
+_POINTS_FOR_SPEED = 16
+
+
+def seconds_left(points: Sequence[Progress], epochs: int) -> float | None:
+    """Until the last epoch, at the recent speed: the first batches are much slower."""
+    if len(points) < 2:
+        return None
+    first, last = points[-_POINTS_FOR_SPEED:][0], points[-1]
+    return (epochs - last.epoch) * (last.seconds - first.seconds) / (last.epoch - first.epoch)
+
+
+def progress_bar(run: Run, state: State, points: Sequence[Progress]) -> None:
+    config, home = run.info.config, current_workspace().home
+    done = points[-1].epoch if points else 0
+    if state is State.QUEUED:
+        queue.ensure_worker(home)
+        place = queue.position(home, run)
+        text = _("Waiting: number {place} in the queue", place=max(place, 1))
+    elif run.stop_requested:
+        text = _("Stopping, and scoring the best model so far…")
+    elif (left := seconds_left(points, config.epochs)) is None:
+        text = _("Preparing the texts and word vectors…")
+    else:
+        facts = {"epoch": f"{done:.1f}", "epochs": config.epochs, "time": duration(left)}
+        if config.patience:
+            text = _("Epoch {epoch} of at most {epochs} · up to {time} left", **facts)
+        else:
+            text = _("Epoch {epoch} of {epochs} · about {time} left", **facts)
+    st.progress(min(done / config.epochs, 1.0), text)
+
+
+def wait_for(run: Run, title: str | None = None) -> None:
+    """Show the run's progress, and rerun the page when it has ended."""
+    show_html(tag("div.lab-empty", tag("h2", title or _("Training {name}", name=run.info.name))))
+    with st.container(horizontal_alignment="center"), st.container(width=480):
+        fragment(_poll, run_every=POLL_SECONDS)(run)
+
+
+def _poll(run: Run) -> None:
+    if not (state := run.status.state).active:
+        st.rerun()
+    progress_bar(run, state, run.events()[0])
