@@ -55,30 +55,15 @@ def load(name: str, *, phrases: bool = False) -> Dataset:
 
 
 def _read(entry: Entry, train: list[PublicFile]) -> Dataset:
-    import numpy as np
+    from textcnn.data.reading import read_dataset
 
-    from textcnn.data.dataset import Split
-    from textcnn.data.splits import hold_out
-
-    texts, labels, split = [], [], []
-    parts = [(f, 0) for f in train] + [(f, s) for f, s in ((entry.dev, 1), (entry.test, 2)) if f]
-    for number, (file, place) in enumerate(parts):
-        raw = file.path.read_bytes()
-        content = raw.decode("cp1252" if entry.name == "mr" else "utf-8", "replace")
-        for line in content.strip().split("\n")[entry.name == "waimai" :]:
-            if entry.name == "mr":
-                label, text = str(number), line
-            elif entry.name in ("thucnews", "goemotions"):
-                text, label = line.split("\t")[:2]
-            else:
-                label, text = line[0], line[2:]
-            if text.strip():
-                texts.append(text.strip())
-                labels.append(label.split(",") if entry.name == "goemotions" else label)
-                split.append(place)
-    dataset = Dataset.from_texts(entry.name, texts, labels)
-    dataset = replace(dataset, classes=entry.classes, split=np.array(split, np.int8))
-    return hold_out(dataset, [s for s in (Split.TEST, Split.DEV) if s not in split])
+    dataset = read_dataset(
+        [file.path for file in train],
+        dev=entry.dev.path if entry.dev else None,
+        test=entry.test.path if entry.test else None,
+    )
+    # The files number their classes from 0 (MR has neg and pos), and classes come in that order.
+    return replace(dataset, name=entry.name, classes=entry.classes)
 
 
 def _entry(name: str) -> Entry:

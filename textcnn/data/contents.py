@@ -1,0 +1,74 @@
+"""What a sample of a column's cells says about it."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property
+
+TRUE = frozenset({"1", "1.0", "true", "yes", "y", "x", "是", "√", "✓"})
+FALSE = frozenset({"0", "0.0", "false", "no", "n", "", "否"})
+LONGEST_LABEL = 60
+
+_NUMBER = re.compile(r"[-+\[]?\d[\d.,;|:/ T+eEZ-]*[\]%]?")  # dates and lists of numbers too
+_PROSE = re.compile(r"\w\W*\s\W*\w|[\u3040-\u9fff]{4}")
+_PARTS = re.compile(r"""[;|,，；、\[\]"']""")
+
+
+def is_number(cell: str) -> bool:
+    return len(cell) <= LONGEST_LABEL and bool(_NUMBER.fullmatch(cell))
+
+
+def parts(cell: str) -> set[str]:
+    """The labels that a cell would hold if it were a list of them."""
+    return {part.strip() for part in _PARTS.split(cell.casefold())} - {""}
+
+
+def weight(cell: str) -> int:
+    """A length that is fair across scripts: a Chinese character counts as three letters."""
+    return len(cell.encode())
+
+
+class Contents:
+    def __init__(self, cells: Iterable[str]) -> None:
+        cells = [cell.strip()[:300] for cell in cells]
+        self.cells = [cell for cell in cells if cell]
+        self.filled = len(self.cells) / max(len(cells), 1)
+        self.counts = Counter(cell.casefold() for cell in self.cells)
+
+    def _mean(self, values: Iterable[float]) -> float:
+        return sum(values) / max(len(self.cells), 1)
+
+    @cached_property
+    def length(self) -> float:
+        return self._mean(map(weight, self.cells))
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        return self._mean(map(is_number, self.cells)) > 0.75
+
+    @cached_property
+    def is_prose(self) -> bool:
+        worded = self._mean(bool(_PROSE.search(cell[:80])) for cell in self.cells)
+        return worded > 0.4 and not self.is_numeric
+
+    @cached_property
+    def part_counts(self) -> Counter[str]:
+        return Counter(part for cell in self.cells for part in parts(cell))
+
+    @cached_property
+    def is_categorical(self) -> bool:
+        """Short values that recur, whole or as the items of a list."""
+        if not self.cells or self.length > LONGEST_LABEL:
+            return False
+        recurring = (
+            self.counts[cell.casefold()] > 1
+            or all(self.part_counts[part] > 1 for part in parts(cell))
+            for cell in self.cells
+        )
+        return self._mean(recurring) >= 0.5
+
+    @property
+    def is_binary(self) -> bool:
+        return (
+            bool(self.cells) and self._mean(c.casefold() in TRUE | FALSE for c in self.cells) > 0.8
+        )
