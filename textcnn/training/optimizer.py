@@ -135,16 +135,20 @@ class Optimizer:
         self, values: Tensor, state: Tensor, ids: Tensor | None, gradient: Tensor,
         keep: Tensor | None, rate: Tensor, eps: Tensor,
     ) -> None:  # fmt: skip
-        first, second = (state if ids is None else state.index_select(0, ids)).unbind(1)
-        kept = 1.0 if keep is None else keep[:, None]
-        step, first, second = rules.direction(self._kind, gradient, first, second, eps, kept)
+        step = gradient
+        if self._kind != rules.SGD:
+            first, second = (state if ids is None else state.index_select(0, ids)).unbind(1)
+            kept = 1.0 if keep is None else keep[:, None]
+            step, first, second = rules.direction(self._kind, gradient, first, second, eps, kept)
+            if ids is None:
+                torch.stack([first, second], 1, out=state)
+            else:
+                state.index_copy_(0, ids, torch.stack([first, second], 1))
         if ids is None:
             values.addcmul_(step, rate, value=-1)
-            torch.stack([first, second], 1, out=state)
         else:
             values.index_copy_(0, ids, values.index_select(0, ids).addcmul_(step, rate, value=-1))
             values[PADDING].zero_()
-            state.index_copy_(0, ids, torch.stack([first, second], 1))
 
     def _update_compiled(
         self, values: Tensor, state: Tensor, ids: Tensor | None, gradient: Tensor,
