@@ -16,7 +16,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
     if (target) setTriggerValue("click", JSON.parse(target.dataset.click));
   };
   root.onkeydown = (event) => {
-    if (["Enter", " "].includes(event.key) && event.target.matches("[role=button]")) {
+    if (["Enter", " "].includes(event.key) && event.target.matches("[data-click]:not(button)")) {
       event.preventDefault();
       event.target.click();
     }

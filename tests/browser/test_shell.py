@@ -50,9 +50,13 @@ def test_fragments_callbacks_and_errors_speak_the_users_language(tab):
     page = tab.open(language="zh")
     tab.press("Count")
     tab.expect(page.get_by_text("fragment: 语言, callback: 语言")).to_be_visible()
-    for place in "a fragment", "the page", "a callback":
+    for place in "a fragment", "the page":
         tab.press(f"Refuse in {place}")
-        tab.expect(page.get_by_role("alert")).to_contain_text("请选择 1 到 8 种卷积核宽度。")
+        tab.expect(page.get_by_role("alert")).to_contain_text("卷积核 *8*")
+    page.get_by_role("button", name="Refuse in a callback").click()
+    tab.expect(page.locator(".lab-title")).to_be_hidden()
+    tab.expect(page.get_by_role("alert")).to_contain_text("卷积核 *8*")
+    tab.press("返回页面")
 
     page.get_by_text("English").click()
     tab.expect(page.locator(".lab-title h1")).to_have_text("Playground")
@@ -93,7 +97,7 @@ def test_a_chart_reports_clicks_keeps_its_zoom_follows_the_theme_and_downloads(t
     line.get_by_role("button", name="Reset the zoom").click()
     page.wait_for_function("plot => plot.layout.xaxis.range[1] >= 19", arg=line.element_handle())
 
-    assert line.evaluate("plot => plot._fullLayout.paper_bgcolor") == "rgb(18, 21, 30)"
+    assert line.evaluate("plot => plot._fullLayout.paper_bgcolor") == "#12151E"
     with page.expect_download() as download:
         line.get_by_role("button", name="Download as a picture").click()
     assert download.value.path().read_bytes().startswith(b"\x89PNG")

@@ -36,7 +36,7 @@ def tag(selector: str, *children: object, click: Any = None, **attributes: objec
     if click is not None:
         attributes["data-click"] = json.dumps(click)
         if name != "button":
-            attributes |= {"role": "button", "tabindex": 0}
+            attributes |= {"role": None if name == "tr" else "button", "tabindex": 0}
     written = "".join(
         f' {attribute.replace("_", "-")}="{escape(str(value))}"'
         for attribute, value in attributes.items()

@@ -130,7 +130,7 @@ def run_table(runs: Sequence[tuple[str, str, Status]], current: str | None) -> H
             click=run_id,
         )
 
-    titles = _("Run"), _("State"), _("Dev accuracy"), _("Dev macro-F1")
+    titles = _("Name"), _("State"), _("Dev accuracy"), _("Dev macro-F1")
     head = tag("thead", tag("tr", (tag("th", title) for title in titles)))
     body = tag("tbody", (row(*run) for run in runs))
     return tag("div.lab-runs", tag("table.lab-table", head, body))

@@ -8,6 +8,7 @@ import streamlit as st
 
 from textcnn.messages import LANGUAGES, _, language
 from textcnn.ui import state
+from textcnn.ui.errors import showing_errors
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -27,13 +28,15 @@ def use_session_language() -> None:
 
 def fragment(
     function: Callable[P, R], *, run_every: float | None = None, key: str | None = None
-) -> Callable[P, R]:
+) -> Callable[P, R | None]:
     """`st.fragment` in the user's language: `@fragment`, or `fragment(f, run_every=1)(...)`."""
 
     @wraps(function)
-    def speaking(*args: P.args, **kwargs: P.kwargs) -> R:
+    def speaking(*args: P.args, **kwargs: P.kwargs) -> R | None:
         use_session_language()
-        return function(*args, **kwargs)
+        with showing_errors():
+            return function(*args, **kwargs)
+        return None
 
     return st.fragment(speaking, run_every=run_every, key=key)
 

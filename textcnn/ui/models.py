@@ -11,7 +11,7 @@ from textcnn.runs.records import State
 from textcnn.runs.run import Run
 from textcnn.ui import state
 from textcnn.ui.home import current_workspace
-from textcnn.ui.language import current_language
+from textcnn.ui.language import current_language, fragment
 from textcnn.ui.navigation import empty_state
 from textcnn.ui.progress import wait_for
 from textcnn.workspace.demos import DEMOS, ensure_demos, is_demo
@@ -34,7 +34,8 @@ def require_trained_run() -> "Classifier":
     if status.state is State.DAMAGED or not run.has_model:
         _no_model(status.error or _("It was stopped before it learnt anything."))
     if status.state.active:
-        st.sidebar.caption(_("Still training: this is its best epoch so far."))
+        with st.sidebar:
+            fragment(_still_training, run_every=2)(run)
     try:
         return load_classifier(run)
     except UserError as error:
@@ -108,6 +109,12 @@ def _model_picker(current: Run) -> None:
         key=key,
         on_change=lambda: state.remember(run=st.session_state[key]),
     )
+
+
+def _still_training(run: Run) -> None:
+    if not run.status.state.active:
+        st.rerun()
+    st.caption(_("Still training: this is its best epoch so far."))
 
 
 def _no_model(reason: object) -> NoReturn:

@@ -12,12 +12,12 @@ from textcnn.messages import N_, _
 from textcnn.text.tokenizer import language_of
 from textcnn.ui import state
 from textcnn.ui.components import show_html
+from textcnn.ui.errors import showing_errors
 from textcnn.ui.examples import examples_for
 from textcnn.ui.home import current_workspace
 from textcnn.ui.language import fragment
 from textcnn.ui.navigation import open_filter, open_page, open_word
 from textcnn.ui.sentence import sentence_box, trace_of
-from textcnn.ui.shell import showing_errors
 from textcnn.workspace.demos import DEMOS, is_demo
 
 if TYPE_CHECKING:
@@ -88,14 +88,18 @@ def _start_stronger_model() -> None:
         run = None
     if run is None:
         with showing_errors(), st.empty():
-            bar = st.progress(0.0, _("Fetching Movie Reviews…"))
-            catalogue.fetch(STRONGER_DATA, lambda done, total: bar.progress(done / total))
+            _show_download(0, 1)
+            catalogue.fetch(STRONGER_DATA, _show_download)
             dataset_id = workspace.add_dataset(catalogue.load(STRONGER_DATA))
             config = configure(vectors=_english_vectors_at_hand())
             run = workspace.submit(dataset_id, config, "Movie Reviews", run_id=STRONGER_RUN)
     if run:
         state.remember(run=run.id)
         st.rerun()
+
+
+def _show_download(done: int, total: int) -> None:
+    st.progress(done / total, _("Fetching Movie Reviews…"))
 
 
 def _english_vectors_at_hand() -> str | None:

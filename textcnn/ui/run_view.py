@@ -12,14 +12,13 @@ from textcnn.runs.records import Info, State, Status
 from textcnn.runs.run import Run
 from textcnn.ui import state
 from textcnn.ui.components import show, show_html
+from textcnn.ui.errors import show_error, showing_errors
 from textcnn.ui.home import current_workspace
-from textcnn.ui.inert import plain
 from textcnn.ui.language import fragment
 from textcnn.ui.models import listed_runs, run_name
 from textcnn.ui.navigation import page_button
 from textcnn.ui.progress import POLL_SECONDS, progress_bar
 from textcnn.ui.settings_form import setting_text
-from textcnn.ui.shell import showing_errors
 from textcnn.workspace.demos import is_demo
 
 # Further views of a run that has a model, drawn in this order below its scores.
@@ -34,7 +33,7 @@ def show_run(run: Run) -> None:
             _rename(run)
         _delete(run)
     if status.state is State.DAMAGED:
-        st.error(plain(status.error))
+        show_error(status.error)
         return
 
     # The same place while it trains and after, so that the zoom outlasts the run.
@@ -77,7 +76,7 @@ def _stop(run: Run) -> None:
 
 def _outcome(run: Run, status: Status) -> None:
     if status.error:
-        st.error(plain(status.error))
+        show_error(status.error)
     if run.has_model:
         page_button("playground", _("Try it"), primary=True)
         page_button("anatomy", _("Look inside"))

@@ -1,7 +1,5 @@
 """What surrounds every page: the look, the menu, the language, presenter mode and errors."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
 
 import streamlit as st
@@ -12,8 +10,8 @@ from textcnn.charts.markup import tag
 from textcnn.messages import UserError, _
 from textcnn.ui import state
 from textcnn.ui.components import mount, show_html
+from textcnn.ui.errors import show_error, showing_errors
 from textcnn.ui.home import wait_until_warm
-from textcnn.ui.inert import plain
 from textcnn.ui.language import current_language, language_switch, use_session_language
 from textcnn.ui.navigation import PAGES, choose_page
 
@@ -47,21 +45,13 @@ def show_page() -> None:
         page.run()
 
 
-@contextmanager
-def showing_errors() -> Iterator[None]:
-    """Shows a UserError here, and lets the rest of the page go on."""
-    try:
-        yield
-    except UserError as error:
-        show_user_error(error)
-
-
 def show_user_error(error: Exception) -> bool:
-    """Also Streamlit's handler for what callbacks and fragments raise."""
+    """Streamlit's handler for a callback's error, after which it does not run the page."""
     if not isinstance(error, UserError):
         return False
     use_session_language()
-    st.error(plain(error), icon=":material/error:")
+    show_error(error)
+    st.button(_("Back to the page"), icon=":material/arrow_back:")
     return True
 
 

@@ -11,12 +11,12 @@ import streamlit as st
 from textcnn.config import MODES, PRESETS, SETTINGS, RunConfig, configure
 from textcnn.messages import N_, UserError, _
 from textcnn.ui import state
+from textcnn.ui.errors import showing_errors
 from textcnn.ui.home import current_workspace
 from textcnn.ui.inert import plain
 from textcnn.ui.models import distinct_labels
 from textcnn.ui.navigation import empty_state, page_button
 from textcnn.ui.settings_form import folded_settings, setting_widget
-from textcnn.ui.shell import showing_errors
 from textcnn.ui.vector_picker import pick_vectors
 from textcnn.workspace import queue
 

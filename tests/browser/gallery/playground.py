@@ -16,7 +16,7 @@ show_html(tag("button.lab-chip", "Open filter 7", click=7), key="link", on_click
 
 
 def refuse():
-    raise UserError("Choose between 1 and {most} filter widths.", most=8)
+    raise UserError("Filter {number}", number="*8*")
 
 
 @fragment
