@@ -9,6 +9,7 @@ import numpy as np
 
 from textcnn.config import CORPUS_VECTORS, RunConfig
 from textcnn.data.download import Progress
+from textcnn.data.files import decode, gather
 from textcnn.messages import UserError
 from textcnn.text.corpus import Corpus
 from textcnn.text.tokenizer import Tokenizer
@@ -80,16 +81,8 @@ def unlabelled_texts(config: RunConfig) -> list[Corpus]:
     """The file that the `unlabelled` setting names, tokenized, if it names one."""
     if not config.unlabelled:
         return []
-    from textcnn.data.decoding import decode
-
-    path = uploads.path_of(config.unlabelled)
-    try:
-        raw = path.read_bytes()
-    except OSError as error:
-        raise UserError(
-            "{name} cannot be opened: {reason}.", name=path.name, reason=error.strerror
-        ) from error
-    return [Tokenizer(config).corpus(decode(raw, path.name).split("\n"))]
+    files = gather(uploads.path_of(config.unlabelled))
+    return [Tokenizer(config).corpus(decode(file).split("\n")) for file in files]
 
 
 def _named_path(setting: str) -> Path | None:

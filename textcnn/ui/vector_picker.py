@@ -1,0 +1,210 @@
+"""Choosing word vectors on the Train page, and seeing how well they cover the texts."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from textcnn.charts.markup import tag
+from textcnn.config import CORPUS_VECTORS, RunConfig
+from textcnn.data.dataset import Dataset, Split
+from textcnn.messages import Message, UserError, _
+from textcnn.text.tokenizer import Tokenizer, cut_dataset, language_of
+from textcnn.ui import state
+from textcnn.ui.components import show_html
+from textcnn.ui.home import current_workspace
+from textcnn.ui.inert import plain
+from textcnn.ui.language import fragment
+from textcnn.ui.settings_form import setting_widget
+from textcnn.vectors import background, catalogue, uploads
+from textcnn.vectors.catalogue import Entry
+from textcnn.vectors.sources import Coverage, coverage
+
+UPLOAD = "upload:"
+LOW_COVERAGE = 0.5
+_MISSING_SHOWN = 10
+_POLL_SECONDS = 0.4
+
+
+def pick_vectors(dataset_id: str, config: RunConfig) -> dict[str, Any] | None:
+    """The settings that name the chosen vectors, or None while they cannot be used yet."""
+    folder = current_workspace().dataset_folder(dataset_id)
+    language = _language(folder)
+    best = catalogue.recommended(language)
+    entries = {entry.name: entry for entry in (best, *catalogue.available())}
+    present = [entry for entry in entries.values() if catalogue.is_present(entry.name)]
+
+    key = f"vectors.choice.{dataset_id}.{config.vectors}"
+    if st.session_state.get(key) not in (*entries, CORPUS_VECTORS, UPLOAD):
+        st.session_state[key] = _first_choice(config, language, present)
+    choice = _source_box(key, _labels(entries, best, present))
+
+    if choice == CORPUS_VECTORS:
+        settings = _corpus_settings(config)
+        if best not in present:
+            st.caption(_("Pretrained vectors usually score a few points higher."))
+            _download_button(best, _("Get the recommended ones ({size})", size=_size(best)), key)
+        return settings
+    if choice == UPLOAD:
+        kinds = _("word2vec (text or binary), GloVe or fastText .vec, plain or gzipped.")
+        larger = _("Put a larger file in the vectors folder of TEXTCNN_DATA; it then appears here.")
+        choice = _upload("vectors.file", _("Vector file"), f"{kinds} {larger}")
+    elif entries[choice] not in present:
+        _show_download(entries[choice], key)
+        return None
+    if choice and _show_coverage(folder, replace(config, vectors=choice)):
+        return {"vectors": choice}
+    return None
+
+
+@st.cache_resource(max_entries=64, show_spinner=False)
+def _language(folder: Path) -> str:
+    return language_of(Dataset.load(folder).texts)
+
+
+def _first_choice(config: RunConfig, language: str, present: list[Entry]) -> str:
+    """What the config names, else what is here in the texts' language, else what always works."""
+    if uploads.is_upload(config.vectors):
+        st.session_state["vectors.file"] = config.vectors
+        return UPLOAD
+    named = [
+        entry for entry in present if config.vectors in filter(None, (entry.name, entry.model))
+    ]
+    fitting = [entry for entry in present if entry.language == language]
+    return next((entry.name for entry in (*named, *fitting)), CORPUS_VECTORS)
+
+
+def _labels(entries: dict[str, Entry], best: Entry, present: list[Entry]) -> dict[str, str]:
+    def label(entry: Entry) -> str:
+        notes = [_("recommended")] if entry == best else []
+        if entry not in present:
+            notes.append(_("{size} download", size=_size(entry)))
+        return " · ".join([entry.title, *notes])
+
+    return {
+        **{entry.name: label(entry) for entry in (best, *present)},
+        CORPUS_VECTORS: _("word2vec on these texts · works offline"),
+        UPLOAD: _("Upload a file"),
+        **{name: label(entry) for name, entry in entries.items()},
+    }
+
+
+def _source_box(key: str, labels: dict[str, str]) -> str:
+    # The choice is kept apart from the box, which is a new one whenever a label changes.
+    box = state.sync_widget(f"vectors.box.{hash(tuple(labels.values()))}", st.session_state[key])
+    return st.selectbox(
+        _("Word vectors"),
+        list(labels),
+        format_func=labels.__getitem__,
+        key=box,
+        on_change=lambda: st.session_state.update({key: st.session_state[box]}),
+        filter_mode=None,
+    )
+
+
+def _corpus_settings(config: RunConfig) -> dict[str, Any]:
+    if uploads.is_upload(config.unlabelled):
+        st.session_state.setdefault("vectors.unlabelled", config.unlabelled)
+    with st.expander(_("word2vec options"), type="compact"):
+        method = setting_widget("word2vec", config, key="vectors")
+        about = _("Optional: more texts of the same kind, one a line, for word2vec to learn from.")
+        unlabelled = _upload("vectors.unlabelled", _("Unlabelled text"), about)
+    return {"vectors": CORPUS_VECTORS, "word2vec": method, "unlabelled": unlabelled}
+
+
+def _upload(key: str, label: str, about: str) -> str:
+    """The setting that names the uploaded file, or "". It outlasts a visit to another page."""
+    box = f"{key}.box"
+
+    def keep() -> None:
+        file = st.session_state[box]
+        st.session_state[key] = uploads.store(file.name, file.getbuffer()) if file else ""
+
+    if setting := st.session_state.get(key, ""):
+        st.button(
+            _("Remove {name}", name=plain(uploads.path_of(setting).name)),
+            icon=":material/close:",
+            key=f"{key}.remove",
+            on_click=lambda: st.session_state.update({key: ""}),
+        )
+    else:
+        st.file_uploader(label, help=plain(about), key=box, on_change=keep)
+    return setting
+
+
+def _size(entry: Entry) -> str:
+    return f"{entry.size / 1e9:.1f} GB" if entry.size >= 1e9 else f"{entry.size / 1e6:.0f} MB"
+
+
+def _download_button(entry: Entry, label: str, key: str) -> None:
+    def begin() -> None:
+        st.session_state[key] = entry.name
+        background.start(entry.name)
+
+    st.button(label, icon=":material/download:", on_click=begin, width="stretch")
+
+
+def _show_download(entry: Entry, key: str) -> None:
+    download = background.latest(entry.name)
+    # One that has ended well since the page looked is seen by the first poll.
+    if download and not download.error and (download.is_alive() or catalogue.find(entry.name)):
+        fragment(_poll, run_every=_POLL_SECONDS)(entry, download)
+        return
+    if download and download.error:
+        st.error(plain(download.error), icon=":material/error:")
+        st.caption(_("word2vec on these texts needs no download."))
+    _download_button(entry, _("Download ({size})", size=_size(entry)), key)
+
+
+def _poll(entry: Entry, download: background.Download) -> None:
+    if not download.is_alive():
+        st.rerun()
+    text = _("Downloading: {done} MB of {size}", done=download.done // 10**6, size=_size(entry))
+    st.progress(min(download.done / entry.size, 1.0), text)
+
+
+def _show_coverage(folder: Path, config: RunConfig) -> bool:
+    """Whether the vectors can be used."""
+    name = config.vectors
+    path = uploads.path_of(name) if uploads.is_upload(name) else catalogue.find(name)
+    changed = path.stat().st_mtime if path and path.exists() else None
+    settings = (name, changed, Tokenizer(config).key, config.vocabulary)
+    with st.spinner(_("Looking up the words…")):
+        found = _coverage(folder, settings, config)
+    if isinstance(found, Message):
+        st.error(plain(found), icon=":material/error:")
+        return False
+
+    summary = _(
+        "{dim} numbers a word. Found: {words} of the training words, {tokens} of the running text.",
+        dim=found.dim,
+        words=_percent(found.words),
+        tokens=_percent(found.tokens),
+    )
+    st.caption(plain(summary))
+    if found.missing:
+        chips = [
+            tag("span.lab-chip", word, title=_("{count} times", count=count))
+            for word, count in found.missing[:_MISSING_SHOWN]
+        ]
+        show_html(tag("div.lab-row", tag("span.lab-note", _("Commonest missing:")), chips))
+    if found.tokens < LOW_COVERAGE:
+        st.warning(_("Most of the text has no vector. Are these vectors in its language?"))
+    return True
+
+
+def _percent(share: float) -> str:
+    """Rounded down, so that 100% means all."""
+    return f"{int(share * 1000) / 10:g}%"
+
+
+@st.cache_resource(max_entries=64, show_spinner=False)
+def _coverage(folder: Path, settings: tuple[Any, ...], _config: RunConfig) -> Coverage | Message:
+    """Cached by the `settings` that matter. A refusal too, which may have read a long file."""
+    dataset = Dataset.load(folder)
+    try:
+        corpus = cut_dataset(dataset, _config, folder)
+        return coverage(_config, corpus.take(dataset.rows(Split.TRAIN)))
+    except UserError as error:
+        return error.message
