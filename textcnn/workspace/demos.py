@@ -29,4 +29,6 @@ def _demo(workspace: Workspace, language: str) -> Run:
     sample, name = _SAMPLES[language]
     dataset_id = workspace.add_dataset(load_sample(sample))
     # Starting a GPU takes longer than training these.
-    return workspace.submit(dataset_id, configure(device="cpu"), name, run_id=DEMOS[language])
+    # So few Chinese texts leave most words unknown, but cover the common characters.
+    config = configure(device="cpu", unit="characters" if language == "zh" else "words")
+    return workspace.submit(dataset_id, config, name, run_id=DEMOS[language])
