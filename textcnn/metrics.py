@@ -3,11 +3,14 @@
 Targets and decisions are class numbers [text], or with several labels per text bool [text, class].
 """
 
+import math
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 _MOST_RESCALING = 8.0
+_Z95 = 1.959963984540054
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,23 @@ class Scores:
     macro_f1: float
     micro_f1: float
     rows: int
+
+
+class Interval(NamedTuple):
+    """95%: what other texts of the same kind could give. Other seeds vary on top of this."""
+
+    low: float
+    high: float
+
+
+class ClassScores(NamedTuple):
+    """Each is [class]. A score of no texts is 0."""
+
+    precision: np.ndarray
+    recall: np.ndarray
+    f1: np.ndarray
+    support: np.ndarray  # texts that have the class
+    predicted: np.ndarray  # texts that were given it
 
 
 def probabilities(logits: np.ndarray, multi_label: bool) -> np.ndarray:
@@ -58,6 +78,62 @@ def score(decisions: np.ndarray, targets: np.ndarray, classes: int) -> Scores:
         micro_f1=float(2 * hits.sum() / max(sizes.sum(), 1)),
         rows=len(targets),
     )
+
+
+def class_scores(decisions: np.ndarray, targets: np.ndarray, classes: int) -> ClassScores:
+    hits = class_hits(decisions, targets, classes)
+    support, predicted = class_counts(targets, classes), class_counts(decisions, classes)
+    precision, recall = hits / np.maximum(predicted, 1), hits / np.maximum(support, 1)
+    f1 = 2 * hits / np.maximum(support + predicted, 1)
+    return ClassScores(precision, recall, f1, support, predicted)
+
+
+def confusion(decisions: np.ndarray, targets: np.ndarray, classes: int) -> np.ndarray:
+    """[true class, predicted class], for one label per text."""
+    cells = np.bincount(targets * classes + decisions, minlength=classes**2)
+    return cells.reshape(classes, classes)
+
+
+def accuracy_interval(accuracy: float, rows: float) -> Interval:
+    """Wilson's score interval for a share of `rows` texts."""
+    if rows <= 0:
+        return Interval(0.0, 1.0)
+    pull = _Z95**2 / rows
+    middle = (accuracy + pull / 2) / (1 + pull)
+    half = math.sqrt(pull * accuracy * (1 - accuracy) + pull**2 / 4) / (1 + pull)
+    return Interval(max(middle - half, 0.0), min(middle + half, 1.0))
+
+
+def f1_interval(
+    decisions: np.ndarray,
+    targets: np.ndarray,
+    classes: int,
+    average: Literal["macro", "micro"] = "macro",
+) -> Interval:
+    """Wilson's interval, for the number of texts at which a share would vary as this F1 does.
+
+    The variance is the delta method's, which is what a bootstrap over the texts estimates.
+    """
+    hits = class_hits(decisions, targets, classes)
+    sizes = class_counts(decisions, classes) + class_counts(targets, classes)
+    present = max(np.count_nonzero(sizes), 1)
+    if average == "micro":
+        hits, sizes, present = np.full(classes, hits.sum()), np.full(classes, sizes.sum()), 1
+    each = 2 * hits / np.maximum(sizes, 1)
+    f1 = float(each[0] if average == "micro" else each.sum() / present)
+
+    # How far each text moves the score: up with a hit, down with a class it has or is given.
+    per_count = 1 / (present * np.maximum(sizes, 1))
+    up, down = 2 * per_count, each * per_count
+    if targets.ndim == 1:
+        moves = (decisions == targets) * up[targets] - down[targets] - down[decisions]
+    else:
+        moves = np.zeros(len(targets))
+        for marks, weights in ((decisions & targets, up), (targets, -down), (decisions, -down)):
+            rows, labels = np.nonzero(marks)
+            moves += np.bincount(rows, weights[labels], len(targets))
+    variance = float(moves @ moves)
+    return accuracy_interval(f1, f1 * (1 - f1) / variance if variance > 1e-18 else len(targets))
 
 
 def majority_decisions(training: np.ndarray, rows: int, classes: int) -> np.ndarray:
