@@ -189,6 +189,15 @@ class Dataset:
         )
 
 
+def stored_summary(folder: Path) -> tuple[str, int]:
+    """A stored data set's name and number of rows, without loading it; a damaged one has none."""
+    try:
+        facts = json.loads((folder / "dataset.json").read_bytes())
+        return str(facts["name"]), int(facts["rows"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return folder.name, 0
+
+
 def natural_key(name: str) -> tuple[object, ...]:
     """Sorts as people do: -1, 0.5, 2, 10, then class2, class10."""
     if re.fullmatch(r"[-+]?\d+(\.\d+)?", name):

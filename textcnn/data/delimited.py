@@ -24,11 +24,13 @@ NO_SEPARATOR = "\x1f"
 class Lines:
     """A text's lines, each with its line feed, as views of one buffer."""
 
-    def __init__(self, name: str, text: str) -> None:
+    def __init__(self, name: str, text: bytes) -> None:
         self.name = name
-        self.raw = text.encode().rstrip(b"\n ") + b"\n"
-        limits.check_shape(name, self.raw.count(b"\n") - 1)
-        ends = np.flatnonzero(np.frombuffer(self.raw, np.uint8) == ord("\n")) + 1
+        ends_well = text.endswith(b"\n") and text[-2:-1].strip()
+        self.raw = text if ends_well else text.rstrip(b"\n ") + b"\n"
+        is_end = np.frombuffer(self.raw, np.uint8) == ord("\n")
+        limits.check_shape(name, int(np.count_nonzero(is_end)) - 1)
+        ends = np.flatnonzero(is_end) + 1
         self.offsets = np.concatenate([[0], ends]).astype(np.int64)
         buffers = [None, pa.py_buffer(self.offsets), pa.py_buffer(self.raw)]
         self.array = pa.Array.from_buffers(TEXT, len(ends), buffers)

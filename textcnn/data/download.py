@@ -40,7 +40,9 @@ def download(url: str, sha256: str | None, target: Path, progress: Progress | No
             if sha256 and pooch.file_hash(str(temporary)) != sha256:
                 raise _failure(url, target, Message("what arrived is not the expected file"))
     except requests.HTTPError as error:
-        cause = Message("the server answered {status}", status=error.response.status_code)
+        cause = Message(
+            "the server answered {status}", status=getattr(error.response, "status_code", "")
+        )
         raise _failure(url, target, cause) from error
     except requests.RequestException as error:
         raise _failure(url, target, Message("the connection failed or timed out")) from error

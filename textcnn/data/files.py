@@ -1,14 +1,19 @@
 """Paths, uploads, folders and archives -> named bytes, and bytes -> text."""
 
+import codecs
 import gzip
 import io
 import os
 import re
 import zipfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
+
+import chardet
+import numpy as np
+import pyarrow as pa
 
 from textcnn.data import limits
 from textcnn.data.options import Source, Upload
@@ -64,11 +69,20 @@ def valid(text: str) -> str:
 
 
 def decode(file: File, encoding: str | None = None) -> str:
-    """The file's text, with every line end as a line feed."""
+    return as_utf8(file, encoding).decode()
+
+
+def as_utf8(file: File, encoding: str | None = None) -> bytes:
+    """The file's text, with every line end as a line feed.
+
+    It stays bytes, since one emoji makes Python store a whole file at four bytes a letter.
+    """
     raw = file.content
     if not raw:
-        return ""
-    encoding = encoding or _encoding(raw, ENCODINGS)
+        return b""
+    encoding = (
+        encoding or chardet.detect(raw, max_bytes=len(raw), include_encodings=ENCODINGS)["encoding"]
+    )
     if encoding is None:
         raise UserError(
             "{name} is not text, a workbook or a Parquet file. Save it as CSV in UTF-8, or name "
@@ -76,7 +90,7 @@ def decode(file: File, encoding: str | None = None) -> str:
             name=file.name,
         )
     try:
-        text = raw.decode(encoding).removeprefix("\ufeff")
+        text = _recoded(raw, encoding).removeprefix(codecs.BOM_UTF8)
     except UnicodeDecodeError as error:
         raise UserError(
             "Line {line} of {name} is not valid {encoding}. Save the file as UTF-8, or name its "
@@ -91,21 +105,29 @@ def decode(file: File, encoding: str | None = None) -> str:
             encoding=encoding,
             names=", ".join(ENCODINGS),
         ) from error
-    if "\r" in text:
-        text = text.replace("\r\n", "\n")
-        # A lone carriage return ends lines in an old Mac file; elsewhere it is inside a text.
-        text = text.replace("\r", "\n" if text.count("\r") >= text.count("\n") else " ")
-    return text
+    return _with_line_feeds(text)
 
 
-def _encoding(raw: bytes, candidates: list[str]) -> str | None:
-    import chardet
+def _recoded(raw: bytes, encoding: str) -> bytes:
+    """UTF-8 that is valid needs no copy; Arrow checks it many times faster than decoding would."""
+    if codecs.lookup(encoding).name == "utf-8" or encoding == "utf-8-sig":
+        with suppress(pa.ArrowInvalid):
+            offsets = pa.py_buffer(np.array([0, len(raw)], np.int64))
+            whole = pa.Array.from_buffers(pa.large_string(), 1, [None, offsets, pa.py_buffer(raw)])
+            whole.validate(full=True)
+            return raw
+    return raw.decode(encoding).encode()
 
-    return (
-        chardet.detect(raw, max_bytes=len(raw), include_encodings=candidates)["encoding"]
-        if raw
-        else None
-    )
+
+def _with_line_feeds(text: bytes) -> bytes:
+    if b"\r" not in text:
+        return text
+    codes = np.frombuffer(text, np.uint8)
+    if (codes[np.flatnonzero(codes[:-1] == ord("\r")) + 1] == ord("\n")).all():
+        return text.replace(b"\r", b"")
+    # A lone carriage return ends lines in an old Mac file; elsewhere it is inside a text.
+    text = text.replace(b"\r\n", b"\n")
+    return text.replace(b"\r", b"\n" if text.count(b"\r") >= text.count(b"\n") else b" ")
 
 
 @contextmanager
@@ -189,7 +211,10 @@ def _names(members: list[zipfile.ZipInfo]) -> list[str]:
     """Windows writes names in the local encoding, which zipfile takes for code page 437."""
     old = [m.filename for m in members if not m.flag_bits & 0x800 and not m.filename.isascii()]
     raw = "\n".join(old).encode("cp437")
-    encoding = _encoding(raw, ["utf-8", "gb18030", "big5"]) or "cp437"
+    found = chardet.detect(
+        raw, include_encodings=["utf-8", "gb18030", "big5"], no_match_encoding="gb18030"
+    )
+    encoding = found["encoding"] or "cp437"
     proper = dict(zip(old, raw.decode(encoding, "replace").split("\n"), strict=False))
     return [proper.get(member.filename, member.filename) for member in members]
 

@@ -3,14 +3,14 @@
 import re
 
 from textcnn.data import binary, column_names, delimited, lines, records
-from textcnn.data.files import File, decode
+from textcnn.data.files import File, as_utf8
 from textcnn.data.options import ReadOptions
 from textcnn.data.table import Table, find_header
 from textcnn.messages import UserError
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
 DATA_SUFFIXES = (*TABLE_SUFFIXES, ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xls", ".ods")
-_EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*?\n')
+_EXCEL_HINT = re.compile(rb'"?sep=(.)"?\s*?\n')
 
 
 def read_table(file: File, options: ReadOptions, *, must_have_labels: bool) -> Table:
@@ -30,9 +30,9 @@ def read_table(file: File, options: ReadOptions, *, must_have_labels: bool) -> T
 
 
 def _read_text(file: File, options: ReadOptions, must_have_labels: bool) -> Table:
-    text = decode(file, options.encoding)
-    if records.is_json(text, file.suffix):
-        return records.read_json(file.name, text, options.header)
+    text = as_utf8(file, options.encoding)
+    if records.is_json(text[:4096].decode(errors="ignore"), file.suffix):
+        return records.read_json(file.name, text.decode(), options.header)
     is_table = file.suffix in TABLE_SUFFIXES
     if hint := _EXCEL_HINT.match(text):
         text, is_table = text[hint.end() - 1 :], True

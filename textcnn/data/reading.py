@@ -97,7 +97,9 @@ def open_files(
         for split in sorted(groups)
         for part in layout.read_parts(groups[split], split, options)
     ]
-    names = options.class_names or (class_file and Upload(class_file.name, class_file.content))
+    names = options.class_names
+    if class_file and not names:
+        names = Upload(class_file.name, class_file.content)
     stems = dict.fromkeys(PurePath(name_of(source)).stem for source in sources)
     name = " + ".join(list(stems)[:3]) + (" + …" if len(stems) > 3 else "")
     return Opened(name, parts, labels.read_class_names(names))

@@ -10,21 +10,28 @@ from textcnn.messages import UserError
 
 HELD_OUT_SHARE = 0.1
 FEWEST_ROWS = 6
+_CHUNK = 2000
+_ASCII_LOWER = bytes(range(256)).lower()
 _ASCII_SPACES = bytes(code for code in range(128) if chr(code).isspace())
 
 
 def copy_groups(texts: Sequence[str]) -> np.ndarray:
     """For each text, the position of the first that equals it apart from case and spacing."""
     # Only equality of the hashes is used, so the result is the same in every process.
-    hashes = (
-        hash(text.lower().encode().translate(None, _ASCII_SPACES))
-        if text.isascii()
-        else hash("".join(text.casefold().split()).encode())
-        for text in texts
-    )
-    keys = np.fromiter(hashes, np.int64, len(texts))
-    _, first, group = np.unique(keys, return_index=True, return_inverse=True)
-    return first[group]
+    keys = np.empty(len(texts), np.int64)
+    for start in range(0, len(texts), _CHUNK):
+        chunk = [
+            text.encode() if text.isascii() else "".join(text.casefold().split()).encode()
+            for text in texts[start : start + _CHUNK]
+        ]
+        # 0xFF occurs in no UTF-8, so it can part the texts while all are folded at once.
+        folded = b"\xff".join(chunk).translate(_ASCII_LOWER, _ASCII_SPACES).split(b"\xff")
+        keys[start : start + _CHUNK] = list(map(hash, folded))
+    order = np.argsort(keys)
+    is_new = np.diff(keys[order], prepend=keys[order[:1]] - 1) != 0
+    first = np.empty(len(texts), np.int64)
+    first[order] = np.minimum.reduceat(order, np.flatnonzero(is_new))[np.cumsum(is_new) - 1]
+    return first
 
 
 def hold_out(
@@ -46,7 +53,7 @@ def hold_out(
 
     place = np.full(len(groups.size), Split.TRAIN, np.int8)
     free = ~groups.anchors()
-    order = np.lexsort((groups.luck, groups.stratum))
+    order = np.argsort(groups.stratum * len(groups.luck) + groups.luck)
     for split in splits:
         # A text with more copies than its class's quota would swamp the split.
         waiting = order[(free & (groups.size <= quotas[groups.stratum]))[order]]

@@ -1,0 +1,135 @@
+"""Tables as CSV and XLSX that Excel opens correctly, and in which no cell is a formula.
+
+A cell is text, a number or None. Text stays text: 007 and long ids keep their digits in XLSX.
+"""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from textcnn.messages import UserError
+
+# An Arrow table, or columns by name. A list may mix text, numbers and None.
+Sheet = pa.Table | Mapping[str, Sequence[Any]]
+
+XLSX_ROWS, XLSX_CHARACTERS = 1_048_575, 32_767
+_ROWS_PER_BATCH = 10_000
+_WIDEST_COLUMN = 60
+
+# Chinese and Japanese Excel also start a formula at the full-width signs.
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
+_ORDINARY = re.compile(r"[-+]([$€£¥]?(\d[\d,.]*|\.\d+)([eE][-+]?\d+)?%?)?|-+", re.ASCII)
+# What Excel shows, as a number, exactly as it is written here.
+_NUMBER = re.compile(r"(?!-0$)(?=.{1,11}$)-?(0|[1-9]\d*)(\.\d*[1-9])?", re.ASCII)
+
+
+def to_csv(sheet: Sheet) -> bytes:
+    """Text that would start a formula gets an apostrophe in front; -5 and +3% do not."""
+    file = io.BytesIO()
+    # Without the byte-order mark, Excel reads UTF-8 as the system's code page.
+    with io.TextIOWrapper(file, encoding="utf-8-sig", newline="") as text:
+        csv.writer(text).writerows(map(_inert, row) for row in _rows(sheet))
+        text.flush()
+        return file.getvalue()
+
+
+def to_xlsx(sheet: Sheet) -> bytes:
+    """Every cell exactly as given, under a header that stays in view."""
+    from xlsxwriter import Workbook
+
+    require_xlsx_size(sheet)
+    file = io.BytesIO()
+    with Workbook(file, {"constant_memory": True}) as book:
+        page = book.add_worksheet()
+        page.freeze_panes(1, 0)
+        page.set_row(0, None, book.add_format({"bold": True}))
+        widths: dict[int, int] = {}
+        for number, row in enumerate(_rows(sheet)):
+            for column, cell in enumerate(row):
+                if _is_empty(cell):
+                    continue
+                _write(page, number, column, cell)
+                if number < 100:
+                    widths[column] = max(widths.get(column, 8), _width(str(cell)))
+        for column, width in widths.items():
+            page.set_column(column, column, min(width + 2, _WIDEST_COLUMN))
+    return file.getvalue()
+
+
+def require_xlsx_size(sheet: Sheet) -> None:
+    """Refuse what Excel would cut short."""
+    for name, cells in zip(_names(sheet), _columns(sheet), strict=True):
+        if len(cells) > XLSX_ROWS:
+            raise UserError("XLSX holds at most {most:,} rows. Download CSV.", most=XLSX_ROWS)
+        if max(len(name), _longest(cells)) > XLSX_CHARACTERS:
+            raise UserError(
+                'An XLSX cell holds at most {most:,} characters, and "{column}" has a longer '
+                "one. Download CSV.",
+                most=XLSX_CHARACTERS,
+                column=name[:60],
+            )
+
+
+def with_columns(table: pa.Table, added: Mapping[str, Any]) -> pa.Table:
+    """More columns at the end. One whose name is taken is numbered, so that none is lost."""
+    for name, cells in added.items():
+        taken = {each.casefold() for each in table.column_names}
+        numbered = (f"{name} {number}" for number in range(2, len(taken) + 3))
+        free = next(each for each in (name, *numbered) if each.casefold() not in taken)
+        table = table.append_column(free, [cells])
+    return table
+
+
+def _names(sheet: Sheet) -> list[str]:
+    return list(sheet if isinstance(sheet, Mapping) else sheet.column_names)
+
+
+def _columns(sheet: Sheet) -> list[Any]:
+    return list(sheet.values() if isinstance(sheet, Mapping) else sheet.columns)
+
+
+def _rows(sheet: Sheet) -> Iterator[Sequence[Any]]:
+    yield _names(sheet)
+    if isinstance(sheet, Mapping):
+        yield from zip(*sheet.values(), strict=True)
+    else:
+        for batch in sheet.to_batches(_ROWS_PER_BATCH):
+            yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
+
+
+def _longest(cells: Any) -> int:
+    if not isinstance(cells, pa.ChunkedArray):
+        return max((len(cell) for cell in cells if isinstance(cell, str)), default=0)
+    is_text = pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type)
+    return (pc.max(pc.utf8_length(cells)).as_py() or 0) if is_text else 0
+
+
+def _is_empty(cell: Any) -> bool:
+    return cell is None or cell == "" or cell != cell  # the last is NaN
+
+
+def _inert(cell: Any) -> str:
+    text = "" if _is_empty(cell) else str(cell)
+    return f"'{text}" if _FORMULA.match(text) and not _ORDINARY.fullmatch(text) else text
+
+
+def _write(page: Any, row: int, column: int, cell: Any) -> None:
+    text = str(cell)
+    if (isinstance(cell, float) and math.isfinite(cell)) or (row and _NUMBER.fullmatch(text)):
+        page.write_number(row, column, float(text))
+    elif text.startswith("<r>") and text.endswith("</r>"):
+        # XlsxWriter would take it for its own markup, and write it unescaped.
+        page.write_rich_string(row, column, text[0], text[1], text[2:])
+    else:
+        page.write_string(row, column, text)
+
+
+def _width(text: str) -> int:
+    """A Chinese character is two letters wide, and three bytes long."""
+    return (len(text) + len(text.encode())) // 2
