@@ -44,11 +44,11 @@ def pick_vectors(dataset_id: str, config: RunConfig) -> dict[str, Any] | None:
         settings = _corpus_settings(config)
         if best not in present:
             st.caption(_("Pretrained vectors usually score a few points higher."))
-            _download_button(best, _("Get the recommended ones ({size})", size=_size(best)), key)
+            _download_button(best, _("Download them ({size})", size=_size(best)), key)
         return settings
     if choice == UPLOAD:
         kinds = _("word2vec (text or binary), GloVe or fastText .vec, plain or gzipped.")
-        larger = _("Put a larger file in the vectors folder of TEXTCNN_DATA; it then appears here.")
+        larger = _("A larger file goes in the vectors folder of TEXTCNN_DATA, and is then listed.")
         choice = _upload("vectors.file", _("Vector file"), f"{kinds} {larger}")
     elif entries[choice] not in present:
         _show_download(entries[choice], key)
@@ -79,12 +79,12 @@ def _labels(entries: dict[str, Entry], best: Entry, present: list[Entry]) -> dic
     def label(entry: Entry) -> str:
         notes = [_("recommended")] if entry == best else []
         if entry not in present:
-            notes.append(_("{size} download", size=_size(entry)))
+            notes.append(f"↓ {_size(entry)}")
         return " · ".join([entry.title, *notes])
 
     return {
         **{entry.name: label(entry) for entry in (best, *present)},
-        CORPUS_VECTORS: _("word2vec on these texts · works offline"),
+        CORPUS_VECTORS: _("word2vec on these texts · offline"),
         UPLOAD: _("Upload a file"),
         **{name: label(entry) for name, entry in entries.items()},
     }

@@ -35,8 +35,8 @@ class Entry:
         return folder() / (f"{self.name}.gz" if self.md5 else self.name)
 
 
-def _model(name: str, language: str, size: int) -> Entry:
-    return Entry(name, name, language, size, model=f"sentence-transformers/{name}")
+def _model(name: str, title: str, language: str, size: int) -> Entry:
+    return Entry(name, title, language, size, model=f"sentence-transformers/{name}")
 
 
 def _gensim(name: str, title: str, size: int, md5: str) -> Entry:
@@ -45,9 +45,9 @@ def _gensim(name: str, title: str, size: int, md5: str) -> Entry:
 
 # The first entry of each language is the recommended one.
 _ENTRIES = (
-    _model("all-MiniLM-L6-v2", "en", 91_334_623),
-    _model("paraphrase-multilingual-MiniLM-L12-v2", "zh", 479_723_118),
-    _gensim("word2vec-google-news-300", "GoogleNews word2vec, 300d",
+    _model("all-MiniLM-L6-v2", "MiniLM", "en", 91_334_623),
+    _model("paraphrase-multilingual-MiniLM-L12-v2", "Multilingual MiniLM", "zh", 479_723_118),
+    _gensim("word2vec-google-news-300", "GoogleNews, 300d",
             1_743_563_840, "a5e5354d40acb95f9ec66d5977d140ef"),
     _gensim("glove-wiki-gigaword-50", "GloVe Wikipedia, 50d",
             69_182_535, "c289bc5d7f2f02c6dc9f2f9b67641813"),

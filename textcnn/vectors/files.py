@@ -89,7 +89,8 @@ def _text_records(lines: Iterator[bytes], dim: int) -> Records:
             yield word, numbers
             continue
         fields = line.split()
-        if len(fields) < dim:
+        word_is_blank = line[:1].isspace()
+        if len(fields) + word_is_blank <= dim:
             raise ValueError("a line with too few numbers")
         yield b" ".join(fields[:-dim]), b" ".join(fields[-dim:])
 
