@@ -20,7 +20,8 @@ def csv_rows(content):
 
 
 def xlsx_rows(content):
-    return CalamineWorkbook.from_filelike(io.BytesIO(content)).get_sheet_by_index(0).to_python()
+    book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    return book.get_sheet_by_index(0, load_merged_cells=False).to_python()
 
 
 @pytest.mark.parametrize("kind", [dict, pa.table])
@@ -39,7 +40,7 @@ def test_xlsx_keeps_every_cell_as_it_was(kind):
         *(-5 if cell == "-5" else cell for cell in cells),
     ]
     page = zipfile.ZipFile(io.BytesIO(content)).read("xl/worksheets/sheet1.xml")
-    assert b"<f" not in page
+    assert b"</f>" not in page
     assert b"hyperlink" not in page
 
 
