@@ -46,6 +46,7 @@ def coloured_words(
     largest: float | None = None,
     numbers: bool = False,
     click: Callable[[int], Any] | None = None,
+    colour: Callable[[float, float], str] = theme.score_colour,
 ) -> Html:
     """The text as typed, each token coloured by its score; `click(position)` is its click value.
 
@@ -64,7 +65,7 @@ def coloured_words(
             "span.lab-word" if is_known[position] else "span.lab-word.unknown",
             # One typed character can give several tokens, and is still shown once.
             text[max(token.start, written) : token.end],
-            style=f"background:{theme.score_colour(score, largest)}",
+            style=f"background:{colour(score, largest)}",
             title=number if is_known[position] else unknown_hint,
             data_score=number,
             data_position=position,
