@@ -81,6 +81,10 @@ class Trace:
         end = first + int(self.model.filter_widths[feature])
         return range(max(first, 0), min(end, len(self.tokens)))
 
+    def span(self, tokens: range) -> tuple[int, int]:
+        """Where some neighbouring tokens start and end in the text."""
+        return (self.tokens[tokens[0]].start, self.tokens[tokens[-1]].end) if tokens else (0, 0)
+
     @property
     def _output_weights(self) -> np.ndarray:
         return self.model.network.output.detach().numpy().T

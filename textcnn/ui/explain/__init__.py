@@ -1,0 +1,1 @@
+"""The Explain page's pieces, one for each of its tabs."""

@@ -1,0 +1,82 @@
+"""The training texts nearest to the sentence, and each class's strongest phrases."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import streamlit as st
+
+from textcnn.analysis import evidence
+from textcnn.analysis.attributions import Progress
+from textcnn.charts import evidence as charts
+from textcnn.charts.explain import working
+from textcnn.data.dataset import Split
+from textcnn.messages import _
+from textcnn.ui import state
+from textcnn.ui.components import show_html
+from textcnn.ui.explain.jobs import follow, job_for
+from textcnn.ui.explain.question import Question
+
+if TYPE_CHECKING:
+    from textcnn.classifier import Classifier
+
+TEXTS_SHOWN, PHRASES_SHOWN = 8, 10
+TAB = "explain.tab"
+
+
+def has_texts(classifier: "Classifier") -> bool:
+    """Says so on the page if not."""
+    if not (found := classifier.run.has_dataset):
+        st.info(_("This needs the texts that the model was trained on, and they are not here."))
+    return found
+
+
+def _explain(text: str) -> None:
+    state.remember(sentence=text)
+    st.session_state.pop(TAB, None)
+    st.rerun()
+
+
+def similar_texts(question: Question) -> None:
+    classifier, trace = question.classifier, question.trace
+
+    def work(progress: Progress) -> Iterator[charts.SimilarText]:
+        dataset, rows = classifier.dataset, classifier.dataset.rows(Split.TRAIN)
+        for row, similarity in evidence.nearest_texts(
+            classifier.pooler, classifier.corpus, rows, trace, TEXTS_SHOWN, progress
+        ):
+            other = classifier.trace(dataset.texts[row])
+            span = other.span(evidence.shared_window(trace, other))
+            yield charts.SimilarText(other.text, span, dataset.labels(row), similarity)
+
+    def draw(texts: list[charts.SimilarText], progress: float | None) -> None:
+        if progress is not None:
+            show_html(working(_("Comparing with every training text…"), progress))
+        else:
+            table = charts.similar_texts(texts, classifier.classes)
+            show_html(table, key="similar", on_click=lambda at: _explain(texts[at].text))
+
+    if has_texts(classifier):
+        follow(job_for("similar", (question.model_key, trace.text), work), draw)
+
+
+def class_phrases(question: Question) -> None:
+    classifier = question.classifier
+
+    def as_typed(phrase: evidence.Phrase) -> tuple[str, float]:
+        text, first = classifier.dataset.texts[phrase.ngram.row], phrase.ngram.start
+        tokens = classifier.tokenizer.tokens(text)[first : first + len(phrase.ngram.words)]
+        return text[tokens[0].start : tokens[-1].end], phrase.gain
+
+    def work(_progress: Progress) -> Iterator[list[tuple[str, float]]]:
+        for phrases in evidence.class_phrases(classifier.pooler, classifier.corpus, PHRASES_SHOWN):
+            yield list(map(as_typed, phrases))
+
+    def draw(phrases: list[list[tuple[str, float]]], progress: float | None) -> None:
+        if progress is not None:
+            show_html(working(_("Reading the whole data set…"), None))
+        else:
+            cards = charts.class_phrases(phrases, classifier.classes, question.target)
+            show_html(cards, key="phrases", on_click=_explain)
+
+    if has_texts(classifier):
+        follow(job_for("phrases", question.model_key, work), draw)
