@@ -19,6 +19,7 @@ from textcnn.model.model import Model
 from textcnn.model.pooling import DenseCorpus, Pooler
 from textcnn.runs.records import Epoch, Progress
 from textcnn.text.corpus import Corpus
+from textcnn.training.calibration import calibrate
 from textcnn.training.dense_steps import DenseSteps
 from textcnn.training.objective import Objective, class_weights
 from textcnn.training.optimizer import Optimizer, learning_rates
@@ -112,24 +113,9 @@ class Trainer:
         """The best epoch so far, on the CPU, centred and calibrated on the dev texts."""
         if self._best_logits is None:
             return None
-        network = copy.deepcopy(self._best_network).cpu()
-        logits, targets, thresholds = self._best_logits, self._dev.targets, None
-        if self.model.multi_label:
-            # Weighting a label's examples raised its logit by this much.
-            weights = class_weights(self._train.targets, logits.shape[1], self.config.balance)
-            raised = np.log(weights).astype(np.float32)
-            network.output_bias.sub_(torch.from_numpy(raised))
-            logits = logits - raised
-        else:
-            # No probability changes, and a positive share now means "rather than the others".
-            network.output.sub_(network.output.mean(0))
-            network.output_bias.sub_(network.output_bias.mean())
-        scale = metrics.calibrating_scale(logits, targets)
-        network.output.mul_(scale)
-        network.output_bias.mul_(scale)
-        if self.model.multi_label:
-            thresholds = metrics.best_thresholds(logits * scale, targets)
-        return replace(self.model, network=network, thresholds=thresholds)
+        best = replace(self.model, network=copy.deepcopy(self._best_network).cpu())
+        weights = class_weights(self._train.targets, len(best.classes), self.config.balance)
+        return calibrate(best, self._best_logits, self._dev.targets, weights)
 
     def _validate(self, epoch: int) -> tuple[float, metrics.Scores, bool]:
         targets = self._dev.targets

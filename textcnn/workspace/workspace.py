@@ -78,6 +78,10 @@ class Workspace:
     def new_run_folder(self) -> Path:
         return self.folder / "runs" / uuid.uuid4().hex[:10]
 
+    def unused_name(self, name: str) -> str:
+        """`name`, with a number if a run has it already."""
+        return _unused_name(name, {run.info.name for run in self._readable()})
+
     def submit(
         self, dataset_id: str, config: RunConfig, name: str = "", *, run_id: str = "", **info: Any
     ) -> Run:

@@ -1,0 +1,179 @@
+"""What every filter does over many texts: its class, importance, firing rate and near-duplicates.
+
+The terms follow Jacovi, Sar Shalom and Goldberg, "Understanding Convolutional Neural Networks for
+Text Classification", 2018.
+"""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from textcnn import metrics
+from textcnn.analysis.ngrams import Ngram, top_ngrams
+from textcnn.model.model import Model
+from textcnn.model.pooling import Pooler
+from textcnn.text.corpus import Corpus
+
+# A larger corpus is sampled, so that memory and waiting stay bounded.
+MOST_ACTIVATIONS, MOST_TOKENS = 2**22, 2**20
+DUPLICATE_CORRELATION = 0.95
+_FILTERS_PER_BLOCK = 512
+
+
+class Pooled(NamedTuple):
+    """Some texts of a corpus after max-pooling."""
+
+    rows: np.ndarray  # [text], positions in the corpus
+    activations: np.ndarray  # [text, feature], after bias and ReLU
+    windows: np.ndarray  # [text, feature], the winning window's number
+
+
+def sample_rows(corpus: Corpus, most: int, most_tokens: float = np.inf) -> np.ndarray:
+    """Every row if the corpus is small enough, else the same random ones each time. In order."""
+    rows = np.random.default_rng(0).permutation(len(corpus))[:most]
+    fitting = np.searchsorted(corpus.lengths[rows].cumsum(), most_tokens, side="right")
+    return np.sort(rows[: max(int(fitting), 1)])
+
+
+def pool(pooler: Pooler, corpus: Corpus, rows: np.ndarray | None = None) -> Pooled:
+    """Without `rows`, as many texts as the limits allow."""
+    network = pooler.model.network
+    if rows is None:
+        rows = sample_rows(corpus, MOST_ACTIVATIONS // len(network.bias), MOST_TOKENS)
+    shape = len(rows), len(network.bias)
+    pooled = Pooled(rows, np.empty(shape, np.float32), np.empty(shape, np.int32))
+
+    def keep(at: np.ndarray, best: Tensor, windows: Tensor) -> None:
+        pooled.activations[at] = network.activate(best).numpy()
+        pooled.windows[at] = windows.numpy()
+
+    if len(rows):
+        pooler.visit(corpus.take(rows), keep)
+    return pooled
+
+
+def output_weights(model: Model) -> np.ndarray:
+    """[class, feature]"""
+    return model.network.output.detach().numpy()
+
+
+def output_logits(model: Model, activations: np.ndarray) -> np.ndarray:
+    """[..., feature] -> [..., class]"""
+    output, bias = model.network.output.data, model.network.output_bias.data
+    return torch.nn.functional.linear(torch.from_numpy(activations), output, bias).numpy()
+
+
+class Survey:
+    """All filters on one corpus, usually the training texts. Arrays are [feature] unless noted."""
+
+    def __init__(self, pooler: Pooler, corpus: Corpus) -> None:
+        self.pooler, self.model, self.corpus = pooler, pooler.model, corpus
+        self.rows, self.activations, self.windows = pool(pooler, corpus)
+
+    @cached_property
+    def ngrams(self) -> list[list[Ngram]]:
+        """Each filter's top n-grams, from the whole corpus even where the rest is from a sample."""
+        return top_ngrams(self.pooler, self.corpus)
+
+    @cached_property
+    def peaks(self) -> np.ndarray:
+        """The highest activation."""
+        return np.array([found[0].activation if found else 0 for found in self.ngrams])
+
+    @cached_property
+    def firing_rate(self) -> np.ndarray:
+        """The share of texts with an activation above zero."""
+        return (self.activations > 0).mean(0)
+
+    @cached_property
+    def importance(self) -> np.ndarray:
+        """The standard deviation over texts of its share of the logit that it moves most.
+
+        A filter that gives every text the same share is only a bias, however large its weight.
+        """
+        return self._spread * np.abs(output_weights(self.model)).max(0)
+
+    @cached_property
+    def ranking(self) -> np.ndarray:
+        """Filter numbers, the most important first."""
+        return np.argsort(-self.importance, kind="stable")
+
+    @cached_property
+    def dead(self) -> np.ndarray:
+        """Whether it fires on no text at all."""
+        return (self.firing_rate == 0) & (self.peaks == 0)
+
+    @cached_property
+    def duplicate_of(self) -> np.ndarray:
+        """The more important filter whose activations it follows most closely, or -1 if none is
+        close."""
+        originals = np.full(len(self.ranking), -1)
+        ranked = self._standardised[:, self.ranking]
+        for first in range(0, len(originals), _FILTERS_PER_BLOCK):
+            end = first + _FILTERS_PER_BLOCK
+            alike = np.tril(ranked[:, first:end].T @ ranked[:, :end], first - 1)
+            close = alike.max(1) >= DUPLICATE_CORRELATION
+            originals[self.ranking[first:end][close]] = self.ranking[alike.argmax(1)[close]]
+        return originals
+
+    @cached_property
+    def predicted(self) -> np.ndarray:
+        """bool [text, class]: what the model says of each text."""
+        model = self.model
+        said = metrics.decide(output_logits(model, self.activations), model.thresholds)
+        return said if model.multi_label else said[:, None] == np.arange(len(model.classes))
+
+    def similar(self, feature: int, count: int = 5) -> list[tuple[int, float]]:
+        """The filters whose activations rise and fall with this one's, and the correlations."""
+        alike = self._standardised[:, feature] @ self._standardised
+        alike[feature] = 0
+        closest = np.argsort(-alike, kind="stable")[:count].tolist()
+        return [(other, float(alike[other])) for other in closest if alike[other] > 0]
+
+    def liking(self, activations: np.ndarray) -> np.ndarray:
+        """A phrase's activations as shares of each filter's highest; 0 for a dead filter."""
+        return activations / np.where(self.peaks > 0, self.peaks, np.inf)
+
+    @cached_property
+    def _spread(self) -> np.ndarray:
+        return self.activations.std(0, dtype=np.float64)
+
+    @cached_property
+    def _standardised(self) -> np.ndarray:
+        """[text, feature], such that the dot product of two columns is their correlation."""
+        lengths = np.where(self._spread > 1e-6, self._spread, np.inf) * len(self.rows) ** 0.5
+        return (self.activations - self.activations.mean(0)) / lengths.astype(np.float32)
+
+
+class Grid(NamedTuple):
+    """A small part of a survey, with texts and filters both in the order of their classes."""
+
+    rows: np.ndarray  # [text], positions in the corpus
+    text_classes: np.ndarray  # [text]
+    features: np.ndarray  # [filter]
+    activations: np.ndarray  # [text, filter]
+
+
+def activation_grid(survey: Survey, targets: np.ndarray, texts: int, filters: int) -> Grid:
+    """An equal number of texts with each label, by each class's most important filters.
+
+    `targets` are those of the whole corpus.
+    """
+    classes, labels = len(survey.model.classes), targets[survey.rows]
+    chance, groups = np.random.default_rng(0), []
+    for label in range(classes):
+        members = np.flatnonzero(labels[:, label] if labels.ndim > 1 else labels == label)
+        groups.append(chance.permutation(members)[: max(texts // classes, 2)])
+    at = np.concatenate(groups)
+
+    owners = survey.model.filter_classes[survey.ranking]
+    place_in_class = np.zeros(len(owners), int)
+    for label in range(classes):
+        place_in_class[owners == label] = np.arange((owners == label).sum())
+    chosen = np.argsort(place_in_class, kind="stable")[:filters]
+    features = survey.ranking[chosen[np.argsort(owners[chosen], kind="stable")]]
+    text_classes = np.repeat(np.arange(classes), [len(group) for group in groups])
+    return Grid(survey.rows[at], text_classes, features, survey.activations[np.ix_(at, features)])

@@ -1,0 +1,124 @@
+"""Switching filters off, and fitting the output layer again without them.
+
+This is the method of Lertvittayakumjorn, Specia and Toni, "FIND: Human-in-the-Loop Debugging Deep
+Text Classifiers", 2020. A filter is off when all its output weights are zero.
+"""
+
+import copy
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from textcnn import metrics
+from textcnn.analysis.filters import output_logits, output_weights, pool, sample_rows
+from textcnn.config import RunConfig
+from textcnn.model.model import Model
+from textcnn.model.pooling import Pooler
+from textcnn.training.calibration import calibrate
+from textcnn.training.objective import class_weights
+from textcnn.training.trainer import Examples
+
+_MOST_REFIT_ACTIVATIONS = 2**24
+_PENALTIES = (1.0, 0.1, 0.01, 0.001)
+_STEPS_PER_PENALTY = 40
+
+
+def switched_off(model: Model) -> np.ndarray:
+    """bool [feature]"""
+    return ~output_weights(model).any(0)
+
+
+def logits_without(model: Model, activations: np.ndarray, off: Collection[int]) -> np.ndarray:
+    """[..., feature] -> [..., class], for `Trace.pooled` or the activations of many texts."""
+    return output_logits(switch_off(model, off), activations)
+
+
+def score_without(
+    model: Model, activations: np.ndarray, targets: np.ndarray, off: Collection[int]
+) -> metrics.Scores:
+    decisions = metrics.decide(logits_without(model, activations, off), model.thresholds)
+    return metrics.score(decisions, targets, len(model.classes))
+
+
+def switch_off(model: Model, off: Collection[int]) -> Model:
+    """A model with an output layer of its own, in which nothing else has changed."""
+    shared = [model.network.vectors, model.network.frozen, model.network.filters]
+    network = copy.deepcopy(model.network, {id(each): each for each in shared if each is not None})
+    network.output.data[:, list(off)] = 0
+    return replace(model, network=network)
+
+
+def edited_model(
+    pooler: Pooler,
+    off: Collection[int],
+    config: RunConfig,
+    train: Examples,
+    dev: Examples,
+    *,
+    refit: bool = False,
+) -> Model:
+    """The pooler's model without these filters, centred and calibrated as after training."""
+    model = switch_off(pooler.model, off)
+    most = _MOST_REFIT_ACTIVATIONS // len(model.filter_widths)
+
+    def pooled(examples: Examples) -> tuple[np.ndarray, np.ndarray]:
+        rows = sample_rows(examples.corpus, most)
+        return pool(pooler, examples.corpus, rows).activations, examples.targets[rows]
+
+    dev_activations, dev_targets = pooled(dev)
+    weights = class_weights(train.targets, len(model.classes), config.balance) if refit else None
+    if weights is not None:
+        _refit(model, *pooled(train), weights, dev_activations, dev_targets)
+    return calibrate(model, output_logits(model, dev_activations), dev_targets, weights)
+
+
+def _refit(
+    model: Model,
+    activations: np.ndarray,
+    targets: np.ndarray,
+    weights: np.ndarray,
+    dev_activations: np.ndarray,
+    dev_targets: np.ndarray,
+) -> None:
+    """Logistic regression on the filters that are on. The dev texts choose the L2 penalty."""
+    spread = activations.std(0, dtype=np.float64)
+    usable = ~switched_off(model) & (spread > 1e-6)
+    scale = torch.from_numpy(1 / np.where(usable, spread, np.inf)).float()
+    mean = torch.from_numpy(activations.mean(0))
+    features = torch.from_numpy(activations).sub_(mean).mul_(scale)
+    wanted, balance = torch.from_numpy(targets), torch.from_numpy(weights).float()
+    layer = torch.zeros_like(model.network.output, requires_grad=True)
+    bias = torch.zeros_like(model.network.output_bias, requires_grad=True)
+
+    def fit(penalty: float) -> tuple[Tensor, Tensor]:
+        def step() -> Tensor:
+            layer.grad = bias.grad = None
+            loss = _loss(F.linear(features, layer, bias), wanted, balance)
+            loss = loss + penalty / 2 * layer.square().sum()
+            loss.backward()
+            return loss.detach()
+
+        search = {"max_iter": _STEPS_PER_PENALTY, "line_search_fn": "strong_wolfe"}
+        torch.optim.LBFGS([layer, bias], **search).step(step)  # type: ignore[arg-type]
+        output = layer.detach() * scale
+        return output, bias.detach() - output @ mean
+
+    def dev_loss(fitted: tuple[Tensor, Tensor]) -> float:
+        logits = F.linear(torch.from_numpy(dev_activations), *fitted).numpy()
+        if model.multi_label:
+            logits = logits - np.log(weights)
+        return metrics.loss(logits * metrics.calibrating_scale(logits, dev_targets), dev_targets)
+
+    best = min(map(fit, _PENALTIES), key=dev_loss)
+    model.network.output.data, model.network.output_bias.data = best
+
+
+def _loss(logits: Tensor, targets: Tensor, balance: Tensor) -> Tensor:
+    if targets.ndim == 1:
+        return F.cross_entropy(logits, targets, balance)
+    mean = F.binary_cross_entropy_with_logits(logits, targets.float(), pos_weight=balance)
+    return mean * logits.shape[1]
