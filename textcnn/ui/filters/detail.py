@@ -1,0 +1,120 @@
+"""One filter's view."""
+
+from functools import lru_cache
+
+import streamlit as st
+
+from textcnn.analysis.one_filter import DEFAULT_PURITY, FilterStudy, Threshold, best_words
+from textcnn.analysis.switching import switched_off
+from textcnn.charts import filters, one_filter, views
+from textcnn.charts.markup import Html, join, tag
+from textcnn.classifier import Classifier
+from textcnn.messages import _
+from textcnn.ui import state
+from textcnn.ui.components import show, show_html
+from textcnn.ui.filters.choices import Page
+from textcnn.ui.filters.source import Source
+from textcnn.ui.language import fragment
+from textcnn.ui.sentence import current_sentence, trace_of
+
+_PURITY, _PICKER, _PHRASE = "filters.purity", "filters.number", "filters.phrase"
+_PURITIES = [50, 60, 70, 75, 80, 90, 95, 99]
+
+
+def header(page: Page, feature: int) -> None:
+    model = page.classifier.model
+    survey = page.source.survey if page.source else None
+    with st.container(horizontal=True, vertical_alignment="center", key="lab-filter-header"):
+        back = {"view": page.choices.view}
+        st.button(_("All filters"), icon=":material/arrow_back:", on_click=page.follow, args=[back])
+        st.selectbox(
+            _("Filter"),
+            page.features,
+            format_func=views.filter_name,
+            key=state.sync_widget(_PICKER, feature),
+            on_change=lambda: state.remember(filter=st.session_state[_PICKER]),
+            label_visibility="collapsed",
+            width=150,
+        )
+        on, locked = feature not in page.choices.off, switched_off(model)[feature]
+        toggle = tag("label", _("On"), filters.switch(feature, on=on, locked=locked))
+        page.show(
+            tag("div.lab-filter-facts", one_filter.facts(model, feature, survey), toggle), "facts"
+        )
+
+
+def with_texts(page: Page, source: Source, feature: int) -> None:
+    purity = st.session_state.get(_PURITY, round(100 * DEFAULT_PURITY)) / 100
+    study, quote = source.study(feature, purity), source.quote
+    left, right = st.columns([3, 2], gap="small")
+    with left:
+        page.show(one_filter.top_ngrams(study, quote), "top")
+    with right:
+        if study.top:
+            _histogram(study, purity, page.choices.run)
+        _trial(page.classifier, feature, study.threshold)
+
+    best = _slot_words(page.classifier, feature, float(source.survey.peaks[feature]))
+    if not study.top:
+        with left:
+            page.show(best, "more")
+        return
+    wide = tag("div", one_filter.bands(study, quote), one_filter.negatives(study, quote))
+    narrow = tag("div", best, one_filter.families(study, quote), one_filter.similar(study, quote))
+    sampled = filters.sample_note(source.survey)
+    page.show(
+        join(tag("div.lab-filter-more", wide, narrow), sampled and views.note(sampled)), "more"
+    )
+
+
+def without_texts(page: Page, feature: int) -> None:
+    left, right = st.columns([3, 2], gap="small")
+    with left:
+        page.show(_slot_words(page.classifier, feature, None), "more")
+    with right:
+        _trial(page.classifier, feature, None)
+
+
+def _histogram(study: FilterStudy, purity: float, run: str) -> None:
+    with st.container(border=True, gap="xxsmall", key="lab-histogram"):
+        title = _("Activations, by what the model says")
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            show_html(tag("h2.lab-card-title", title))
+            with st.popover(_("Purity"), type="tertiary"):
+                st.select_slider(
+                    _("Purity that the threshold must reach"),
+                    _PURITIES,
+                    round(100 * DEFAULT_PURITY),
+                    format_func="{}%".format,
+                    key=_PURITY,
+                    persist_state="session",
+                )
+        show(one_filter.histogram(study), key="histogram", alt=title, view=f"{run} {study.feature}")
+        show_html(one_filter.threshold_reading(study, purity))
+
+
+@fragment
+def _trial(classifier: Classifier, feature: int, threshold: Threshold | None) -> None:
+    with st.container(border=True, gap="xsmall", key="lab-trial"):
+        typed = st.text_input(
+            _("Try a phrase"),
+            placeholder=_("Try a phrase"),
+            key=_PHRASE,
+            live="80ms",
+            icon=":material/edit:",
+            autocomplete="off",
+            label_visibility="collapsed",
+            persist_state="session",
+        )
+        trace = trace_of(classifier, typed if typed.strip() else current_sentence(classifier))
+        if trace.tokens:
+            show_html(one_filter.trial(trace, feature, threshold, typed=bool(typed.strip())))
+
+
+def _slot_words(classifier: Classifier, feature: int, peak: float | None) -> Html:
+    return one_filter.slot_words(classifier.model, feature, _best_words(classifier, feature), peak)
+
+
+@lru_cache(2)
+def _best_words(classifier: Classifier, feature: int) -> list[list[tuple[str, float]]]:
+    return best_words(classifier.model, feature)

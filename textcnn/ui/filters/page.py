@@ -1,0 +1,79 @@
+"""Which of the Filters page's views is open."""
+
+import streamlit as st
+
+from textcnn.classifier import Classifier
+from textcnn.messages import N_, _
+from textcnn.ui import state
+from textcnn.ui.filters import detail, overview, switches
+from textcnn.ui.filters.choices import Page
+from textcnn.ui.filters.source import source_of
+from textcnn.ui.language import fragment
+from textcnn.ui.sentence import sentence_box
+
+VIEWS = {"overview": N_("Overview"), "heatmap": N_("Heatmap"), "switches": N_("Switch off")}
+_VIEW = "filters.view"
+
+
+@fragment
+def show_filters(classifier: Classifier) -> None:
+    """The filter in the address if there is one, else all of them."""
+    page, feature = Page(classifier, source_of(classifier)), state.current().filter
+    switches.announce_saved()
+    if feature is not None and feature not in page.features:
+        st.toast(_("This model has no filter {number}.", number=feature))
+        state.remember(filter=(feature := None))
+    with st.container(key="lab-filters-page", gap="small"):
+        if feature is None:
+            _all_filters(page)
+        else:
+            _one_filter(page, feature)
+    if feature is not None or page.choices.view != "switches":
+        switches.strip(page)
+
+
+def _all_filters(page: Page) -> None:
+    source, view = page.source, page.choices.view
+    bar = st.container(horizontal=True, vertical_alignment="center", gap="medium")
+    bar.segmented_control(
+        _("View"),
+        list(VIEWS),
+        format_func=lambda name: _(VIEWS[name]),
+        required=True,
+        key=state.sync_widget(_VIEW, view),
+        on_change=lambda: page.follow({"view": st.session_state[_VIEW]}),
+        label_visibility="collapsed",
+    )
+    if view == "switches":
+        with bar:
+            sentence = sentence_box(page.classifier)
+        switches.switchboard(page, sentence)
+    elif source is None:
+        _say_texts_are_missing()
+        st.button(_("Look at one filter"), on_click=page.follow, args=[{"filter": 0}])
+    elif view == "heatmap":
+        with bar:
+            relative = overview.scale_toggle()
+        overview.heatmap(page, source, relative)
+    else:
+        with bar:
+            phrase = overview.search_box(page)
+        overview.table(page, source, phrase)
+
+
+def _one_filter(page: Page, feature: int) -> None:
+    detail.header(page, feature)
+    if page.source:
+        detail.with_texts(page, page.source, feature)
+    else:
+        _say_texts_are_missing()
+        detail.without_texts(page, feature)
+
+
+def _say_texts_are_missing() -> None:
+    st.info(
+        _(
+            "The texts that this run was trained on are not here, so there are no n-grams or "
+            "statistics. You can still see each filter's best words and try phrases on it."
+        )
+    )

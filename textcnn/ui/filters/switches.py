@@ -1,0 +1,106 @@
+"""Switching filters off, seeing the effect, and saving the result as a run."""
+
+import numpy as np
+import streamlit as st
+
+from textcnn.analysis.switching import switched_off
+from textcnn.charts import switching, views
+from textcnn.messages import _
+from textcnn.ui import state
+from textcnn.ui.components import show_html
+from textcnn.ui.errors import showing_errors
+from textcnn.ui.filters.choices import Page
+from textcnn.ui.filters.source import Source
+from textcnn.ui.home import current_workspace
+from textcnn.ui.inert import plain
+from textcnn.ui.sentence import current_sentence, trace_of
+from textcnn.workspace.editing import save_without
+
+_OFF, _SAVED = "filters.off", "filters.saved"
+
+
+def strip(page: Page) -> None:
+    """While any filter is off, every view says what that does."""
+    if off := page.choices.off:
+        trace = trace_of(page.classifier, current_sentence(page.classifier))
+        dev = page.source.dev_scores(off) if page.source else None
+        page.show(switching.strip(trace, off, dev), "strip")
+
+
+def switchboard(page: Page, sentence: str) -> None:
+    source, off = page.source, page.choices.off
+    trace = trace_of(page.classifier, sentence)
+    left, right = st.columns([1.15, 1], gap="small")
+    with left:
+        page.show(switching.sentence_filters(trace, off), "switches")
+        _picker(page)
+    with right:
+        show_html(switching.effects(trace, off, source.dev_scores(off) if source else None))
+        if source:
+            _save_form(page)
+
+
+def announce_saved() -> None:
+    if message := st.session_state.pop(_SAVED, None):
+        st.toast(plain(message), icon=":material/check:", duration="long")
+
+
+def _picker(page: Page) -> None:
+    choices = page.choices
+
+    def take_over() -> None:
+        choices.off = set(st.session_state[_OFF])
+
+    with st.container(gap="xsmall", key="lab-off-picker"):
+        st.multiselect(
+            _("Filters that are off"),
+            np.flatnonzero(~switched_off(page.classifier.model)).tolist(),
+            format_func=views.filter_name,
+            key=state.sync_widget(_OFF, sorted(choices.off)),
+            on_change=take_over,
+            placeholder=_("No filter is off. Use a switch, or choose here."),
+            label_visibility="collapsed",
+            select_all=False,
+            wrap=False,
+        )
+        if page.source:
+            _shortcuts(page, page.source)
+
+
+def _shortcuts(page: Page, source: Source) -> None:
+    survey, silent = source.survey, switched_off(source.survey.model)
+    working = survey.ranking[~silent[survey.ranking]]
+    redundant = survey.dead | (survey.duplicate_of >= 0)
+    groups = {
+        _("Top tenth"): working[: max(len(working) // 10, 1)],
+        _("Bottom half"): working[(len(working) + 1) // 2 :],
+        _("Dead and duplicates"): working[redundant[working]],
+    }
+    with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
+        st.caption(_("Switch off by importance:"), width="content")
+        for label, features in groups.items():
+            arguments = page.choices, "off", set(features.tolist())
+            st.button(label, on_click=setattr, args=arguments, disabled=not len(features))
+
+
+def _save_form(page: Page) -> None:
+    off = page.choices.off
+    with st.form("filters.save"), st.container(gap="xsmall"):
+        refit = st.checkbox(
+            _("Refit the output layer on the training texts"),
+            help=_("The filters that are on get new output weights, to make up for the others."),
+        )
+        with st.container(horizontal=True, gap="xsmall"):
+            name = st.text_input(
+                _("Name"), placeholder=_("Name"), max_chars=200, label_visibility="collapsed"
+            )
+            wanted = st.form_submit_button(_("Save as a new run"), type="primary", disabled=not off)
+    if not (wanted and off):
+        return
+    with showing_errors(), st.spinner(_("Saving and scoring the new run…")):
+        run = save_without(current_workspace(), page.classifier, off, name, refit=refit)
+        # Remembered before Streamlit can break off for a second click, which would save it again.
+        state.remember(run=run.id)
+        page.choices.off = set()
+        st.session_state[_SAVED] = _("Saved. “{run}” is now the current model.", run=run.info.name)
+        st.rerun()
