@@ -432,20 +432,32 @@ def test_a_file_to_score_has_no_split_and_any_number_of_classes(monkeypatch):
 @pytest.mark.parametrize(
     ("name", "content", "texts"),
     [
-        ("a.txt", 'Great, loved it\n\n"So" dull, sadly\n\n', ["Great, loved it", "", '"So" dull, sadly']),
+        (
+            "a.txt",
+            'Great, loved it\n\n"So" dull, sadly\n\n',
+            ["Great, loved it", "", '"So" dull, sadly'],
+        ),
         ("a.txt", "good\nbad\ngood\n", ["good", "bad", "good"]),
-        ("a.txt", "great film\ngreat cast\npoor film\npoor cast", ["great film", "great cast", "poor film", "poor cast"]),
+        (
+            "a.txt",
+            "great film\ngreat cast\npoor film\npoor cast",
+            ["great film", "great cast", "poor film", "poor cast"],
+        ),
         ("a.txt", "很快，好吃\n很快，量大\n", ["很快，好吃", "很快，量大"]),
         ("a.csv", 'text\n"Good, very"\n""\nBad, sadly\n', ["Good, very", "", "Bad, sadly"]),
         ("a.csv", 'text\nso good\n""\n', ["so good", ""]),
-        ("a.csv", "Tickets\nThe box never came\nIt broke on day one\n", ["Tickets", "The box never came", "It broke on day one"]),
+        (
+            "a.csv",
+            "Tickets\nThe box never came\nIt broke on day one\n",
+            ["Tickets", "The box never came", "It broke on day one"],
+        ),
         ("a.csv", "id,text\n1,so good\n2,\n3,NA\n", ["so good", "", "NA"]),
         ("a.csv", "text,label\nso good,a\n,\nso bad,b\n", ["so good", "so bad"]),
         ("a.txt", "0 so bad\n1 so good\n1 fine\n0 poor\n", ["so bad", "so good", "fine", "poor"]),
         ("a.jsonl", '{"text": "so good"}\n{"text": null}\n', ["so good", ""]),
         ("a.json", '["so good", "", "so bad"]', ["so good", "", "so bad"]),
     ],
-)  # fmt: skip
+)
 def test_a_file_to_predict_keeps_every_row_in_order(name, content, texts):
     found = read_texts(upload(name, content))
     assert found.texts == texts

@@ -26,6 +26,11 @@ def align(
     if label and not options.label and parts[0].label and _may_be_one_file_per_class(parts, label):
         raise columns.label_tie(first, [FILE_NAME, *label])
 
+    if not (label or by_name) and any(
+        label_rank(name) > 1 for part in parts for name in part.table.columns
+    ):
+        raise _no_labels(first)  # another file has labels, so these are not one file per class
+
     tables = []
     for part in parts:
         if not label and part.label is None:

@@ -105,6 +105,11 @@ def label_columns(table: Table, asked: Sequence[str], text: Sequence[str]) -> tu
     raise label_tie(table, [name for name in table.columns if name in rivals])
 
 
+def are_flags(table: Table, names: Sequence[str]) -> bool:
+    sample = table.sample()
+    return all(name in sample and Contents(sample[name]).is_binary for name in names)
+
+
 def label_tie(table: Table, rivals: list[str]) -> TieError:
     return TieError(
         N_(
