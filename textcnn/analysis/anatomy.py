@@ -1,0 +1,89 @@
+"""What the anatomy of one sentence shows: which filters, which shapes, and how a logit adds up."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from textcnn.model.model import Model
+from textcnn.model.trace import Bank, Trace
+
+# By the number of banks. More than eight feature maps side by side leave no room for numbers.
+_SHOWN_PER_BANK = {1: 6, 2: 4, 3: 2, 4: 2}
+
+
+class Parameters(NamedTuple):
+    vectors: int  # every channel, without the padding row, which is always zero
+    banks: list[int]  # weights and biases
+    output: int
+    frozen: int  # those of `vectors` that training never changes
+
+    @property
+    def total(self) -> int:
+        return self.vectors + sum(self.banks) + self.output
+
+
+class LogitSum(NamedTuple):
+    """bias + shares + the rest = the logit."""
+
+    bias: float
+    features: list[int]
+    shares: list[float]
+    rest: list[float]  # the shares of all other filters
+
+
+def count_parameters(model: Model, *, static: bool) -> Parameters:
+    network = model.network
+    _, filters, dim = network.filters.shape
+    table, two_channels = len(model.lexicon.words) * dim, network.frozen is not None
+    return Parameters(
+        vectors=2 * table if two_channels else table,
+        banks=[filters * (width * dim + 1) for width in network.widths],
+        output=network.output.numel() + network.output_bias.numel(),
+        frozen=table if static or two_channels else 0,
+    )
+
+
+def by_influence(trace: Trace, target: int) -> list[int]:
+    """Every filter, by the size of its share of one logit, for or against."""
+    return np.argsort(-np.abs(trace.filter_shares[:, target]), kind="stable").tolist()
+
+
+def shown_filters(trace: Trace, target: int, picked: Sequence[int] = ()) -> list[int]:
+    """Each bank's most influential filters, first things first; the latest picks displace them."""
+    room = _SHOWN_PER_BANK.get(len(trace.banks), 1)
+    ranked = by_influence(trace, target)
+    wanted = list(dict.fromkeys([*reversed(picked), *ranked]))
+    shown = []
+    for bank in trace.banks:
+        chosen = [number for number in wanted if number in bank.features][:room]
+        # A bank that fits keeps its order, so that nothing jumps while the user types.
+        shown += bank.features if len(bank.features) <= room else sorted(chosen, key=ranked.index)
+    return shown
+
+
+def logit_sum(trace: Trace, target: int, most: int | None = None) -> LogitSum:
+    """The `most` largest shares, from the most favourable to the least."""
+    shares = trace.filter_shares[:, target].tolist()
+    ranked = by_influence(trace, target)
+    named = sorted(ranked[:most], key=lambda number: -shares[number])
+    return LogitSum(
+        float(trace.model.network.output_bias.detach()[target]),
+        named,
+        [shares[number] for number in named],
+        [shares[number] for number in ranked[len(named) :]],
+    )
+
+
+def typed_words(trace: Trace) -> list[str]:
+    return [trace.text[token.start : token.end] for token in trace.tokens]
+
+
+def window_words(words: Sequence[str], bank: Bank, window: int) -> list[str | None]:
+    """What is in each slot of a window; None is padding."""
+    first = window - bank.margin
+    return [words[at] if 0 <= at < len(words) else None for at in range(first, first + bank.width)]
+
+
+def bank_of(trace: Trace, feature: int) -> Bank:
+    return trace.banks[feature // len(trace.banks[0].features)]

@@ -1,0 +1,107 @@
+"""One bank's feature maps in full, and the table of layers."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from textcnn.analysis.anatomy import Parameters, typed_words, window_words
+from textcnn.charts import theme
+from textcnn.charts.markup import Html, plotly_text, shorten, tag
+from textcnn.charts.views import filter_name
+from textcnn.messages import _
+from textcnn.model.trace import Bank, Trace
+
+PADDING_MARK = "∅"
+_ROW_PIXELS, _POOLED_PIXELS, _FRAME_PIXELS = 22, 90, 70
+_MOST_NUMBERED = 12
+
+
+def window_phrase(words: Sequence[str], bank: Bank, window: int) -> str:
+    return " ".join(word or PADDING_MARK for word in window_words(words, bank, window))
+
+
+def bank_heatmap(trace: Trace, bank: Bank) -> theme.Figure:
+    """A row per window and a column per filter, under the bar of what max-pooling keeps."""
+    words, features = typed_words(trace), list(bank.features)
+    windows = list(range(bank.maps.shape[1]))
+    phrases = [plotly_text(shorten(window_phrase(words, bank, at), 36)) for at in windows]
+    pooled, winners = trace.pooled[features], trace.winners[features]
+    firing = np.flatnonzero(pooled > 0)
+    name = filter_name("%{x}")  # type: ignore[arg-type]
+    numbered = len(features) <= _MOST_NUMBERED
+
+    maps = {
+        "type": "heatmap", "x": features, "y": windows, "z": bank.maps.T, "zmin": 0,
+        "zmax": float(trace.pooled.max()) or 1, "colorscale": theme.SEQUENTIAL,
+        "xgap": int(len(features) <= 150), "ygap": 1, "showscale": False,
+        "texttemplate": "%{z:.2~f}" if numbered else "",
+        "hovertemplate": name + "<br>%{y}<br>%{z:.3f}<extra></extra>",
+    }  # fmt: skip
+    marks = {
+        "type": "scatter", "mode": "markers", "name": _("winning window"), "hoverinfo": "skip",
+        "x": firing + features[0], "y": winners[firing],
+        "marker": {
+            "symbol": "square" if numbered else "circle", "size": 20 if numbered else 5,
+            "color": "rgba(0,0,0,0)" if numbered else "white",
+            "line": {"width": 1.5 if numbered else 1, "color": "#1B2030"},
+        },
+    }  # fmt: skip
+    bars = {
+        "type": "bar", "name": _("maximum"), "x": features, "y": pooled, "yaxis": "y2",
+        "marker": {"color": theme.ACTIVATION},
+        "hovertemplate": name + "<br>%{y:.3f}<extra></extra>",
+    }  # fmt: skip
+    means = bars | {"name": _("mean"), "y": bank.maps.mean(1), "marker": {"color": "#C9CCD6"}}
+    height = _ROW_PIXELS * len(windows) + _POOLED_PIXELS
+    return theme.figure(
+        maps, marks, bars, means,
+        height=height + _FRAME_PIXELS,
+        barmode="overlay",
+        xaxis={
+            "range": [features[0] - 0.5, features[-1] + 0.5], "tickformat": "d",
+            "title": {"text": _("Filter number")}, **({"dtick": 1} if numbered else {}),
+        },
+        yaxis={
+            "domain": [0, 1 - _POOLED_PIXELS / height], "range": [len(windows) - 0.5, -0.5],
+            "tickvals": windows, "ticktext": phrases,
+        },
+        yaxis2={"domain": [1 - (_POOLED_PIXELS - 14) / height, 1], "rangemode": "nonnegative"},
+    )  # fmt: skip
+
+
+def layer_table(trace: Trace, parameters: Parameters) -> Html:
+    tokens, channels, dim = trace.vectors.shape
+    features, classes = len(trace.pooled), len(trace.logits)
+    twice = "2 × " if channels == 2 else ""
+    table = f"{twice}{len(trace.model.lexicon.words):,} × {dim}"
+    rows = [(_("Word matrix"), f"{twice}{tokens} × {dim}", table, parameters.vectors)]
+    for bank, count in zip(trace.banks, parameters.banks, strict=True):
+        filters, windows = bank.maps.shape
+        name = _("Filters of width {width}", width=bank.width)
+        rows.append(
+            (name, f"{windows} × {filters}", f"{filters} × ({bank.width} × {dim} + 1)", count)
+        )
+    rows.append((_("Max-pool"), str(features), "", 0))
+    rows.append(
+        (_("Output layer"), str(classes), f"{classes} × ({features} + 1)", parameters.output)
+    )
+    frozen = (
+        _("{count} of them frozen", count=f"{parameters.frozen:,}") if parameters.frozen else ""
+    )
+    rows.append((_("All layers"), "", frozen, parameters.total))
+    headings = _("Layer"), _("Shape of its result"), _("Its weights and biases"), _("Parameters")
+    return _table(headings, [(*cells, f"{count:,}") for *cells, count in rows], ".counted")
+
+
+def word_table(columns: Sequence[str], groups: Sequence[tuple[list[int], list[str]]]) -> Html:
+    """The whole vocabulary of the tiny model."""
+    rows = [(*vector, " ".join(words)) for vector, words in groups]
+    return _table([*columns, _("Words with this vector")], rows)
+
+
+def _table(headings: Sequence[str], rows: Sequence[Sequence[object]], style: str = "") -> Html:
+    return tag(
+        f"table.lab-anatomy-table{style}",
+        tag("tr", (tag("th", heading) for heading in headings)),
+        (tag("tr", (tag("td", cell) for cell in row)) for row in rows),
+    )

@@ -1,0 +1,1 @@
+"""The Anatomy page: one sentence, layer by layer."""

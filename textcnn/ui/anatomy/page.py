@@ -1,0 +1,121 @@
+"""The picture, and below it the waterfall, the whole feature maps and the table of layers."""
+
+from typing import TYPE_CHECKING, Any
+
+import streamlit as st
+
+from textcnn.analysis.anatomy import Parameters, by_influence, count_parameters, shown_filters
+from textcnn.charts import anatomy, anatomy_maps, views
+from textcnn.charts.waterfall import waterfall
+from textcnn.messages import _
+from textcnn.ui.anatomy import tiny
+from textcnn.ui.anatomy.choices import Choices, choices_for
+from textcnn.ui.components import mount, show, show_html
+from textcnn.ui.language import fragment
+from textcnn.ui.navigation import open_filter, open_word
+from textcnn.ui.sentence import require_trace, sentence_box
+from textcnn.workspace.diagram import is_diagram
+
+if TYPE_CHECKING:
+    from textcnn.classifier import Classifier
+    from textcnn.model.trace import Trace
+
+WATERFALL_FILTERS = 12
+_TALLEST_CHART = 560
+
+
+@fragment
+def live_anatomy(classifier: "Classifier") -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        sentence = sentence_box(classifier)
+        tiny.tiny_model_buttons()
+    trace = require_trace(classifier, sentence)
+    choices = choices_for(classifier.run.id, len(trace.pooled))
+    target = int(trace.logits.argmax()) if choices.target is None else choices.target
+    parameters = count_parameters(trace.model, static=classifier.info.config.mode == "static")
+    _picture(classifier, trace, target, choices, parameters)
+
+    names = [_("Waterfall"), _("All feature maps"), _("Shapes and parameters")]
+    if is_diagram(classifier.run):
+        names.append(_("How it was set"))
+    shares, maps, layers, *vocabulary = st.tabs(names, key="anatomy-tabs", on_change="rerun")
+    if shares.open:
+        with shares:
+            _waterfall(trace, target, choices)
+    elif maps.open:
+        with maps:
+            _feature_maps(trace, choices)
+    elif layers.open:
+        with layers:
+            show_html(anatomy_maps.layer_table(trace, parameters))
+    elif vocabulary:
+        with vocabulary[0]:
+            tiny.show_vocabulary(classifier.info.language)
+
+
+def _picture(
+    classifier: "Classifier", trace: "Trace", target: int, choices: Choices, parameters: Parameters
+) -> None:
+    data = anatomy.picture(trace, target, shown_filters(trace, target, choices.picked), parameters)
+    data |= {
+        "run": classifier.run.id,
+        "selected": choices.picked[-1] if choices.picked else by_influence(trace, target)[0],
+        "hint": _("Point at any cell to see where it came from. ← and → slide the filter."),
+        "reset": _("Back to the most influential")
+        if choices.picked or choices.target is not None
+        else None,
+    }
+    if is_diagram(classifier.run):
+        data |= tiny.meanings() | {"badge": _("Weights set, not learnt")}
+    handlers: dict[str, Any] = {
+        "pick": choices.pick,
+        "explain": choices.explain,
+        "reset": lambda _clicked: choices.forget(),
+        "filter": open_filter,
+        "word": lambda position: open_word(trace.tokens[position].word),
+    }
+    mount("anatomy", data, key="anatomy", on=handlers)
+
+
+def _waterfall(trace: "Trace", target: int, choices: Choices) -> None:
+    how = _(
+        "Start at the bias and add each filter's share, its pooled activation times its output "
+        "weight: the bars end exactly at the logit. Click a bar to follow that filter above."
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        show_html(views.note(how))
+        every = len(trace.pooled) > WATERFALL_FILTERS and st.toggle(_("Every filter"))
+
+    def follow(features: Any) -> None:
+        if isinstance(features, list) and features:
+            choices.pick(features[0])
+
+    figure = waterfall(trace, target, None if every else WATERFALL_FILTERS)
+    _scrolling(figure, "waterfall", follow, f"{trace.text} {target} {every}", how)
+
+
+def _feature_maps(trace: "Trace", choices: Choices) -> None:
+    how = _(
+        "Each column is one filter's feature map, and each row a window (∅ is padding). The bars "
+        "on top are what max-pooling keeps. Click a column to follow that filter above."
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        labels = [_("Width {width}", width=bank.width) for bank in trace.banks]
+        number = st.segmented_control(
+            _("Filter banks"),
+            range(len(labels)),
+            default=0,
+            required=True,
+            format_func=labels.__getitem__,
+            label_visibility="collapsed",
+        )
+        show_html(views.note(how))
+    figure = anatomy_maps.bank_heatmap(trace, trace.banks[number or 0])
+    view = f"{trace.text} {number}"
+    _scrolling(figure, "feature-maps", lambda point: choices.pick(int(point["x"])), view, how)
+
+
+def _scrolling(figure: dict[str, Any], key: str, on_click: Any, view: str, alt: str) -> None:
+    tall = figure["layout"]["height"] > _TALLEST_CHART
+    with st.container(height=_TALLEST_CHART if tall else "content", border=False):
+        show(figure, key=key, on_click=on_click, view=view, alt=alt)

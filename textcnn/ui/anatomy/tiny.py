@@ -1,0 +1,42 @@
+"""The tiny model on the page: the buttons that load it, and what its numbers mean."""
+
+import streamlit as st
+
+from textcnn.charts import anatomy_maps, views
+from textcnn.charts.markup import join
+from textcnn.messages import N_, _
+from textcnn.ui import state
+from textcnn.ui.components import show_html
+from textcnn.ui.home import current_workspace
+from textcnn.workspace.diagram import ensure_diagram, word_groups
+
+# In the order of assets/diagram.json.
+_COLUMNS = N_("good"), N_("bad"), N_("not"), N_("very"), N_("but")
+_ROLES = (
+    N_("praise"), N_("blame"), N_("not + good"), N_("not + bad"), N_("but + good"), N_("but + bad"),
+)  # fmt: skip
+_BUTTONS = {"en": N_("Tiny English model"), "zh": N_("Tiny Chinese model")}
+
+
+def tiny_model_buttons() -> None:
+    for language, label in _BUTTONS.items():
+        if st.button(_(label), key=f"anatomy-tiny-{language}"):
+            run = ensure_diagram(current_workspace(), language)
+            # It knows few words, so it starts from a sentence of its own.
+            state.remember(run=run.id, sentence=None, filter=None)
+            st.rerun()
+
+
+def meanings() -> dict[str, list[str]]:
+    """What each number of a word and each filter was set to stand for."""
+    return {"columns": list(map(_, _COLUMNS)), "roles": list(map(_, _ROLES))}
+
+
+def show_vocabulary(language: str) -> None:
+    how = _(
+        "Each of a word's five numbers was given a meaning. Filters 0 and 1 spot praise and blame, "
+        "2 and 3 overrule them after a negation, and 4 and 5 favour what follows “but”. A bias of "
+        "−6 makes a filter wait for both of its words. Learnt weights are never this tidy."
+    )
+    table = anatomy_maps.word_table(meanings()["columns"], word_groups(language))
+    show_html(join(views.note(how), table))
