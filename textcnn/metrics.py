@@ -114,6 +114,15 @@ def f1_interval(
 
     The variance is the delta method's, which is what a bootstrap over the texts estimates.
     """
+    f1, moves = f1_moves(decisions, targets, classes, average)
+    variance = float(moves @ moves)
+    return accuracy_interval(f1, f1 * (1 - f1) / variance if variance > 1e-18 else len(targets))
+
+
+def f1_moves(
+    decisions: np.ndarray, targets: np.ndarray, classes: int, average: str = "macro"
+) -> tuple[float, np.ndarray]:
+    """The F1, and each text's first-order effect on it. The effects add up to 0."""
     hits = class_hits(decisions, targets, classes)
     sizes = class_counts(decisions, classes) + class_counts(targets, classes)
     present = max(np.count_nonzero(sizes), 1)
@@ -132,8 +141,7 @@ def f1_interval(
         for marks, weights in ((decisions & targets, up), (targets, -down), (decisions, -down)):
             rows, labels = np.nonzero(marks)
             moves += np.bincount(rows, weights[labels], len(targets))
-    variance = float(moves @ moves)
-    return accuracy_interval(f1, f1 * (1 - f1) / variance if variance > 1e-18 else len(targets))
+    return f1, moves
 
 
 def majority_decisions(training: np.ndarray, rows: int, classes: int) -> np.ndarray:

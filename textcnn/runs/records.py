@@ -78,6 +78,7 @@ class Status:
     threads: int = 0
     vectors: dict[str, Any] = field(default_factory=dict)  # name, origin, pretrained, coverage
     train_rows: int = 0
+    weights: int = 0  # how many numbers the network holds
     epochs: int = 0
     best_epoch: int = 0
     seconds: float = 0

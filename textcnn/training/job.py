@@ -47,7 +47,10 @@ def score_run(run: Run, status: Status, model: Model, examples: dict[Split, Exam
     decisions, scores = {}, {}
     for name, (corpus, targets) in (("dev", examples[Split.DEV]), ("test", examples[Split.TEST])):
         if len(targets):
-            decisions[name] = metrics.decide(pooler.logits(corpus), model.thresholds)
+            logits = pooler.logits(corpus)
+            decisions[name] = metrics.decide(logits, model.thresholds)
+            if not run.has_model:  # nothing could work them out later
+                decisions[f"{name}_logits"] = logits.astype("float16")
             majority = metrics.majority_decisions(
                 examples[Split.TRAIN].targets, len(targets), classes
             )
@@ -137,7 +140,8 @@ class _Job:
             vectors = {"name": given.name, "origin": given.origin, "pretrained": given.pretrained}
             vectors["coverage"] = float(given.found.mean())
         headline = "macro_f1" if trainer.by_f1 else "accuracy"
-        self.update(train_rows=len(train.targets), headline=headline, vectors=vectors)
+        size = sum(values.numel() for values in model.network.state_dict().values())
+        self.update(train_rows=len(train.targets), weights=size, headline=headline, vectors=vectors)
         return trainer, examples
 
     def _keep_best(self, trainer: Trainer, info: Info) -> Model | None:

@@ -20,6 +20,8 @@ class State:
     filter: int | None = None
     word: str | None = None
     dataset: str | None = None
+    study: str | None = None
+    compared: str | None = None  # run ids, with spaces between
     lesson: str | None = None
     language: str | None = None
     presenter: int | None = None

@@ -18,6 +18,7 @@ from textcnn.paths import replacing
 from textcnn.runs.run import QUEUED, Run, is_held
 
 WORKER_LOCK, WORKER_DEVICE, WORKER_LOG = "worker.lock", "worker.json", "worker.log"
+STUDY_RUN = "study-"  # how the id of a study's run begins
 _SERVED = "served"
 _SECONDS_TO_START = 10
 
@@ -40,7 +41,9 @@ def waiting(home: Path) -> list[Run]:
                     marks.append((int(mark.read_bytes()), Run(mark.parent)))
     turns: Counter[Path] = Counter()
     ranked = []
-    for queued_at, run in sorted(marks, key=lambda mark: mark[0]):
+    # A single run need not wait for the dozens of a study.
+    marks.sort(key=lambda mark: (mark[1].id.startswith(STUDY_RUN), mark[0]))
+    for queued_at, run in marks:
         served = _served_mark(run)
         last_served = int(served.read_bytes() or 0) if served.exists() else 0
         ranked.append((turns[served], max(queued_at, last_served), queued_at, run))

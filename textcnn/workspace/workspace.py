@@ -60,16 +60,20 @@ class Workspace:
 
     def delete_dataset(self, dataset_id: str) -> None:
         with self._lock():
-            users = [run.info.name for run in self._readable() if run.info.dataset == dataset_id]
+            runs = self._readable(of_studies=True)
+            users = [run.info.name for run in runs if run.info.dataset == dataset_id]
             if users:
                 raise UserError(
                     'The run "{run}" uses this data set. Delete its runs first.', run=users[0]
                 )
             _remove(self.dataset_folder(dataset_id))
 
-    def runs(self) -> list[Run]:
+    def runs(self, *, of_studies: bool = False) -> list[Run]:
         """Newest first, damaged ones too: check `status` before `info`."""
-        return [Run(folder) for folder in sorted(self._children("runs"), key=_newest_first)]
+        folders = self._children("runs")
+        if not of_studies:
+            folders = [each for each in folders if not each.name.startswith(queue.STUDY_RUN)]
+        return [Run(folder) for folder in sorted(folders, key=_newest_first)]
 
     def run(self, run_id: str) -> Run | None:
         folder = self._child("runs", run_id)
@@ -139,8 +143,9 @@ class Workspace:
         if run.folder.is_dir():
             _remove(run.folder)
 
-    def _readable(self) -> list[Run]:
-        return [run for run in self.runs() if run.status.state is not State.DAMAGED]
+    def _readable(self, *, of_studies: bool = False) -> list[Run]:
+        runs = self.runs(of_studies=of_studies)
+        return [run for run in runs if run.status.state is not State.DAMAGED]
 
     def _children(self, kind: str) -> list[Path]:
         return [path for path in (self.folder / kind).glob("*/") if _ID.fullmatch(path.name)]
