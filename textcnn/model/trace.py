@@ -1,7 +1,7 @@
 """Everything that one text did to the network. Every view of a sentence reads this."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import torch
@@ -36,13 +36,13 @@ class Trace:
     logits: np.ndarray  # [class]
     baseline_pooled: np.ndarray  # [feature], had every word the zero vector
     baseline_logits: np.ndarray  # [class], likewise
+    _table: np.ndarray  # [distinct word, slot, filter]
+    _rows: np.ndarray  # [token], into that table
 
     @cached_property
     def slot_scores(self) -> np.ndarray:
         """[token, slot, filter]: each word's dot product with each slot; see `Model.slots`."""
-        filters = self.model.network.filters.detach()
-        words = torch.from_numpy(self.vectors).sum(1)
-        return F.linear(words, filters.flatten(0, 1)).view(-1, *filters.shape[:2]).numpy()
+        return self._table[self._rows]
 
     @cached_property
     def filter_shares(self) -> np.ndarray:
@@ -58,22 +58,22 @@ class Trace:
         """
         if not self.tokens:
             return np.zeros((0, len(self.logits)), np.float32)
-        bias = self.model.network.bias.detach().numpy().astype(np.float64)
+        network = self.model.network
+        bias = network.bias.detach().numpy().astype(np.float64)
         # The part of the path from the baseline on which ReLU lets the filter through.
         gain = np.maximum(self.scores + bias, 0) - np.maximum(bias, 0)
         tiny = np.abs(self.scores) < 1e-9
         passed = np.where(tiny, bias > 0, gain / np.where(tiny, 1, self.scores))
 
-        credit = np.zeros((len(self.tokens), len(bias)), np.float32)  # [token, feature]
-        first_slot = 0
-        for bank in self.banks:
-            features = np.array(bank.features)
-            at = self.winners[features] - bank.margin + np.arange(bank.width)[:, None]
-            slot, number = np.nonzero((at >= 0) & (at < len(self.tokens)))
-            token = at[slot, number]
-            credit[token, features[number]] = self.slot_scores[token, first_slot + slot, number]
-            first_slot += bank.width
-        return np.einsum("tf,fc->tc", credit, self._output_weights * passed[:, None])
+        # Of each filter, each slot: the token that stood there in the winning window.
+        feature, place, slot, number = _slot_layout(
+            network.widths, network.margins, self._table.shape[2]
+        )
+        token = self.winners[feature] + place
+        token[(token < 0) | (token >= len(self.tokens))] = -1  # padding goes to a spare row
+        credit = np.zeros((len(self.tokens) + 1, len(bias)))  # [token, feature]
+        credit[token, feature] = self._table[self._rows[token], slot, number]
+        return credit[:-1] @ (self._output_weights * passed[:, None])
 
     def window(self, feature: int) -> range:
         """The tokens in a filter's winning window, without any padding."""
@@ -90,25 +90,49 @@ class Trace:
         return self.model.network.output.detach().numpy().T
 
 
-@torch.no_grad()
-def trace(model: Model, text: str, tokens: list[Token]) -> Trace:
-    network = model.network
-    lookup = model.lexicon.lookup([token.word for token in tokens])
-    vectors = model.embed(lookup)
-    banks = []
-    all_scores = network.window_scores(vectors[None], torch.tensor([len(tokens)]))
-    for [scores], width, margin in zip(all_scores, network.widths, network.margins, strict=True):
-        features = range(len(banks) * len(scores), (len(banks) + 1) * len(scores))
-        scores = scores[:, : max(len(tokens) + 2 * margin - width + 1, 1)]
-        maps = F.relu(scores + network.bias[features.start : features.stop, None])
-        banks.append(Bank(width, margin, features, scores.numpy(), maps.numpy()))
+@lru_cache(16)
+def _slot_layout(widths: tuple[int, ...], margins: tuple[int, ...], filters: int) -> np.ndarray:
+    """For each slot of each filter: its feature, token minus window number, slot and filter."""
+    slot, number = np.indices((sum(widths), filters)).reshape(2, -1)
+    bank = np.repeat(np.arange(len(widths)), widths)[slot]
+    place = np.concatenate([np.arange(w) - m for w, m in zip(widths, margins, strict=True)])[slot]
+    return np.stack([bank * filters + number, place, slot, number])
 
-    best = torch.from_numpy(np.concatenate([bank.scores.max(1) for bank in banks]))
+
+def trace(model: Model, text: str, tokens: list[Token]) -> Trace:
+    """The network's forward pass in numpy, whose calls cost far less on arrays this small."""
+    network = model.network
+    bias = network.bias.detach().numpy()
+    # Each distinct word is scored once, so a repeated phrase ties exactly. Row 0 is padding.
+    numbers = {"": 0}
+    rows = np.array([numbers.setdefault(token.word, len(numbers)) for token in tokens], np.intp)
+    lookup = model.lexicon.lookup(list(numbers))
+    vectors = model.embed(lookup).numpy()
+    filters = network.filters.detach()
+    table = F.linear(torch.from_numpy(vectors.sum(1)), filters.flatten(0, 1)).numpy()
+    table = table.reshape(len(numbers), *filters.shape[:2])
+
+    edge = np.zeros(max(network.widths), np.intp)
+    padded = np.concatenate([edge, rows, edge])
+    banks: list[Bank] = []
+    first_slot, count = 0, table.shape[2]
+    for width, margin in zip(network.widths, network.margins, strict=True):
+        features = range(len(banks) * count, (len(banks) + 1) * count)
+        windows, start = max(len(tokens) + 2 * margin - width + 1, 1), len(edge) - margin
+        # A window's score is the sum of its words' scores in their slots.
+        scores = table[padded[start : start + windows], first_slot]  # [window, filter]
+        for slot in range(1, width):
+            scores += table[padded[start + slot : start + slot + windows], first_slot + slot]
+        maps = np.maximum(scores + bias[features.start : features.stop], 0)
+        banks.append(Bank(width, margin, features, scores.T, maps.T))
+        first_slot += width
+
+    best = np.concatenate([bank.scores.max(1) for bank in banks])
     winners = np.concatenate([bank.scores.argmax(1) for bank in banks])
-    with_baseline = torch.stack([best, torch.zeros_like(best)])
-    pooled, baseline_pooled = network.activate(with_baseline).numpy()
-    logits, baseline_logits = network.classify(with_baseline).numpy()
+    pooled, baseline_pooled = np.maximum(best + bias, 0), np.maximum(bias, 0)
+    output, output_bias = network.output.detach().numpy(), network.output_bias.detach().numpy()
     return Trace(
-        model, text, tokens, lookup.known, vectors.numpy(), banks, best.numpy(), winners,
-        pooled, logits, baseline_pooled, baseline_logits,
+        model, text, tokens, lookup.known[rows], vectors[rows], banks, best, winners, pooled,
+        output @ pooled + output_bias, baseline_pooled, output @ baseline_pooled + output_bias,
+        table, rows,
     )  # fmt: skip
