@@ -1,15 +1,32 @@
 // Shows HTML that Python has escaped, and reports clicks on elements with `data-click`.
 
+// Changes only what differs, which keeps focus and scroll positions and is quicker to lay out.
+function patch(parent, wanted) {
+  const [old, fresh] = [[...parent.childNodes], [...wanted.childNodes]];
+  old.slice(fresh.length).forEach((node) => node.remove());
+  fresh.forEach((node, index) => {
+    const shown = old[index];
+    if (!shown) return parent.append(node);
+    if (shown.isEqualNode(node)) return;
+    if (!node.tagName || node.tagName !== shown.tagName) return shown.replaceWith(node);
+    for (const name of shown.getAttributeNames()) {
+      if (!node.hasAttribute(name)) shown.removeAttribute(name);
+    }
+    for (const { name, value } of node.attributes) {
+      if (shown.getAttribute(name) !== value) shown.setAttribute(name, value);
+    }
+    patch(shown, node);
+  });
+}
+
 export default function ({ parentElement, data, setTriggerValue }) {
   const root =
     parentElement.querySelector(".lab") ?? parentElement.appendChild(document.createElement("div"));
   root.className = "lab";
 
-  if (root.shown !== data.html) {
-    const focused = root.contains(document.activeElement) && document.activeElement.dataset.click;
-    root.innerHTML = root.shown = data.html;
-    if (focused) root.querySelector(`[data-click="${CSS.escape(focused)}"]`)?.focus();
-  }
+  const wanted = document.createElement("template");
+  wanted.innerHTML = data.html;
+  patch(root, wanted.content);
 
   root.onclick = (event) => {
     const target = event.target.closest("[data-click]");
@@ -26,7 +43,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
   const light = (event) => {
     const span = event.target.closest("[data-span]")?.dataset.span;
     const [first, last] = span?.split(" ").map(Number) ?? [];
-    for (const word of root.querySelectorAll("[data-position]")) {
+    for (const word of root.querySelectorAll(span ? "[data-position]" : ".lit")) {
       const position = Number(word.dataset.position);
       word.classList.toggle("lit", first <= position && position <= last);
     }

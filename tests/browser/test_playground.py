@@ -64,6 +64,10 @@ def test_the_other_script_gives_no_evidence_and_offers_the_other_demo(tab, demo,
     tab.expect(page.locator(".lab-verdict")).to_have_text(said)
     assert tab.address["run"] == chinese_demo.id
 
+    page.get_by_role("textbox").fill("很好" * 30_000)
+    tab.expect(page.get_by_text("这段文本有 60000 个字符")).to_be_visible()
+    tab.expect(tab.reload().locator(".lab-verdict")).to_be_visible()
+
 
 def test_many_labels_with_markup_and_a_long_text_fit_the_screen(tab, trained):
     names = [f"<b>$topic_{number}$</b> with a long name" for number in range(77)]
@@ -80,6 +84,11 @@ def test_many_labels_with_markup_and_a_long_text_fit_the_screen(tab, trained):
     assert page.locator(".lab-bar").count() == 77
     assert page.locator(".lab-filter").first.bounding_box()["y"] < 660
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
+
+    last = page.locator(".lab-bar").last
+    last.click()
+    tab.expect(last).to_have_class("lab-bar selected")
+    tab.expect(last).to_be_in_viewport()
 
 
 def test_a_damaged_or_deleted_run_leads_somewhere(tab, trained, reviews, demo):

@@ -86,3 +86,18 @@ def test_a_run_that_blows_up_says_why(tab, workspace, reviews):
     run = workspace.submit(workspace.add_dataset(reviews), wild)
     page = tab.open("train", run=run.id)
     tab.expect(page.get_by_role("alert")).to_contain_text("Lower the learning rate")
+
+
+def test_the_form_steers_to_given_vectors_and_takes_a_dictionary(tab, workspace, reviews):
+    page = tab.open("train", dataset=workspace.add_dataset(reviews))
+    tab.press("Use pretrained vectors")
+    tab.choose("Word vectors", "word2vec on these texts")
+    page.get_by_text("More settings").click()
+    fill(tab, "Name of the run", "With a dictionary")
+    page.get_by_text("Text", exact=True).click()
+    fill(tab, "User dictionary", "C++\n\n 云计算，深度学习 \n")
+    page.get_by_role("button", name="Start training").click()
+    tab.expect(page.locator(".lab-run-name")).to_have_text("With a dictionary")
+    run = workspace.run(tab.address["run"])
+    workspace.stop(run)
+    assert run.info.config == configure(vectors="corpus", dictionary=("C++", "云计算", "深度学习"))

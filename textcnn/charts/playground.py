@@ -1,6 +1,7 @@
 """The Playground's answer, as one piece of HTML. A click reports `{kind: value}`."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -161,21 +162,27 @@ def _words(trace: "Trace", target: int) -> Html:
 
 def telling_filters(trace: "Trace", target: int) -> list[tuple[int, int]]:
     """The filters with the largest shares, one per window, each with how many more chose it."""
-    shares = np.abs(trace.filter_shares[:, target])
-    windows: dict[range, list[int]] = {}
-    for feature in np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)].tolist():
-        window = trace.window(feature)
-        if window in windows:
-            windows[window].append(feature)
-        elif len(windows) < FILTERS_SHOWN and trace.known[window.start : window.stop].any():
-            windows[window] = [feature]
-    return [(first, len(others)) for first, *others in windows.values()]
+    shares, model = np.abs(trace.filter_shares[:, target]), trace.model
+    ranked = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]
+    starts = (trace.winners - model.filter_margins)[ranked]
+    ends = np.minimum(starts + model.filter_widths[ranked], len(trace.tokens))
+    windows: dict[tuple[int, int], list[int]] = {}
+    for feature, start, end in np.stack([ranked, starts.clip(0), ends], 1).tolist():
+        windows.setdefault((start, end), []).append(feature)
+    telling = (
+        (first, len(others))
+        for (start, end), (first, *others) in windows.items()
+        if trace.known[start:end].any()
+    )
+    return list(islice(telling, FILTERS_SHOWN))
 
 
 def _filters(trace: "Trace", target: int) -> Html:
     shares = trace.filter_shares[:, target]
     shown = telling_filters(trace, target)
     largest = max((abs(shares[feature]) for feature, _more in shown), default=0)
+
+    overhang = _("The rest of its window hangs over the edge of the text.")
 
     def card(feature: int, more: int) -> Html:
         window, share = trace.window(feature), float(shares[feature])
@@ -188,10 +195,11 @@ def _filters(trace: "Trace", target: int) -> Html:
             tag(
                 "span.about",
                 width,
-                " · " + _("+{count} on this phrase", count=more) if more else None,
+                " · " + _("chosen by {count} more", count=more) if more else None,
             ),
             tag("span.share", views.signed(share)),
             views.phrase_in_context(trace.text, start, end, context=10, colour=colour),
+            title=overhang if len(window) < trace.model.filter_widths[feature] else None,
             data_span=f"{window[0]} {window[-1]}",
             click={"filter": feature},
         )

@@ -28,7 +28,7 @@ def require_trained_run() -> "Classifier":
     _model_picker(run)
     status = run.status
     if status.state.active and (is_demo(run) or not run.has_model):
-        first_start = _("Training a small demo model. This takes a few seconds, once.")
+        first_start = _("This small demo trains once, in a few seconds.")
         wait_for(run, first_start if is_demo(run) else None)
         st.stop()
     if status.state is State.DAMAGED or not run.has_model:
@@ -45,12 +45,12 @@ def require_trained_run() -> "Classifier":
 def current_run() -> Run:
     """The chosen run, in any state; at first, the demo in the user's language."""
     workspace, chosen = current_workspace(), state.current().run
-    if chosen and (run := workspace.run(chosen)):
-        return run
+    if chosen and chosen not in DEMOS.values():
+        if run := workspace.run(chosen):
+            return run
+        st.toast(_("That run is no longer here, so the demo is shown instead."), duration="long")
     demos = ensure_demos(workspace)
     run = next((each for each in demos.values() if each.id == chosen), demos[current_language()])
-    if chosen and chosen not in DEMOS.values():
-        st.toast(_("That run is no longer here, so the demo is shown instead."), duration="long")
     state.remember(run=run.id)
     return run
 

@@ -8,7 +8,7 @@ from textcnn.charts import playground, views
 from textcnn.charts.markup import Html, join, tag
 from textcnn.config import configure
 from textcnn.data import catalogue
-from textcnn.messages import N_, _
+from textcnn.messages import N_, UserError, _
 from textcnn.text.tokenizer import language_of
 from textcnn.ui import state
 from textcnn.ui.components import show_html
@@ -17,7 +17,7 @@ from textcnn.ui.examples import examples_for
 from textcnn.ui.home import current_workspace
 from textcnn.ui.language import fragment
 from textcnn.ui.navigation import open_filter, open_page, open_word
-from textcnn.ui.sentence import sentence_box, trace_of
+from textcnn.ui.sentence import current_sentence, sentence_box, trace_of
 from textcnn.workspace.demos import DEMOS, is_demo
 
 if TYPE_CHECKING:
@@ -113,7 +113,6 @@ def _english_vectors_at_hand() -> str | None:
 def live_answer(classifier: "Classifier") -> None:
     """A keystroke reruns only this: one box and one piece of HTML."""
     examples = examples_for(classifier)
-    trace = trace_of(classifier, sentence_box(classifier))
     pinned_run, pinned = st.session_state.get(_PINNED, (None, None))
     if pinned_run != classifier.run.id:
         pinned = None
@@ -135,18 +134,28 @@ def live_answer(classifier: "Classifier") -> None:
                 state.remember(run=DEMOS[language])
                 st.rerun()
 
-    if trace.tokens:
-        example = next((each for each in examples if each.text == trace.text), None)
-        body = join(
-            _other_demo(classifier, trace),
-            playground.answer(trace, pinned, example),
-            playground.next_steps(),
-        )
-    else:
+    # Worked out before anything is sent, so that the browser gets it all at once and draws once.
+    text = current_sentence(classifier)
+    example = next((each for each in examples if each.text == text), None)
+    html = join(
+        playground.example_chips(examples, text), _answer(classifier, text, pinned, example)
+    )
+    sentence_box(classifier)
+    show_html(tag("div.lab-playground", html), key="answer", on_click=follow)
+
+
+def _answer(
+    classifier: "Classifier", text: str, pinned: int | None, example: playground.Example | None
+) -> Html:
+    try:
+        trace = trace_of(classifier, text)
+    except UserError as error:
+        return views.note(error, warning=True)
+    if not trace.tokens:
         prompt = _("Type a sentence above to see what the model makes of it.")
-        body = tag("div.lab-empty", tag("p", prompt))
-    chips = playground.example_chips(examples, trace.text)
-    show_html(tag("div.lab-playground", chips, body), key="answer", on_click=follow)
+        return tag("div.lab-empty", tag("p", prompt))
+    answer = playground.answer(trace, pinned, example)
+    return join(_other_demo(classifier, trace), answer, playground.next_steps())
 
 
 def _other_demo(classifier: "Classifier", trace: "Trace") -> Html | None:

@@ -46,9 +46,10 @@ def progress_bar(run: Run, state: State, points: Sequence[Progress]) -> None:
     st.progress(min(done / config.epochs, 1.0), text)
 
 
-def wait_for(run: Run, title: str | None = None) -> None:
+def wait_for(run: Run, remark: str | None = None) -> None:
     """Show the run's progress, and rerun the page when it has ended."""
-    show_html(tag("div.lab-empty", tag("h2", title or _("Training {name}", name=run.info.name))))
+    title = _("Training {name}", name=run.info.name)
+    show_html(tag("div.lab-empty", tag("h2", title), tag("p", remark)))
     with st.container(horizontal_alignment="center"), st.container(width=480):
         fragment(_poll, run_every=POLL_SECONDS)(run)
 

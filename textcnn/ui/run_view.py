@@ -27,7 +27,7 @@ SECTIONS: list[Callable[[Run], None]] = []
 
 def show_run(run: Run) -> None:
     status = run.status
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+    with st.container(horizontal=True, vertical_alignment="center"):
         show_html(join(tag("h2.lab-run-name", run_name(run)), training.state_badge(status.state)))
         if status.state is not State.DAMAGED:
             _rename(run)
@@ -50,7 +50,7 @@ def _course(run: Run, drawn_as: State) -> None:
         st.rerun()
     points, epochs = run.events()
 
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="small"):
+    with st.container(horizontal=True, vertical_alignment="bottom"):
         if status.state.active:
             progress_bar(run, status.state, points)
             _stop(run)

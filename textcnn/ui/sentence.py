@@ -25,7 +25,8 @@ def current_sentence(classifier: "Classifier") -> str:
 def sentence_box(classifier: "Classifier") -> str:
     """Reruns as the user types, so put it in a fragment with whatever depends on it."""
     sentence = current_sentence(classifier)
-    key = state.sync_widget("lab-sentence", sentence)
+    # The box has one line, and a browser would join the words on either side of a line break.
+    key = state.sync_widget("lab-sentence", sentence.replace("\n", " "))
     st.text_input(
         _("Sentence"),
         key=key,

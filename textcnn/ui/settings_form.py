@@ -1,5 +1,6 @@
 """A widget for each setting of RunConfig, derived from its type, bounds and help."""
 
+import re
 from typing import Any
 
 import streamlit as st
@@ -20,7 +21,7 @@ def setting_widget(name: str, start: RunConfig, *, key: str) -> Any:
     }
     if name == "dictionary":
         typed = st.text_area(label, "\n".join(value), placeholder=_("One word a line"), **shared)
-        return tuple(filter(None, map(str.strip, (typed or "").split("\n"))))
+        return tuple(filter(None, map(str.strip, re.split("[\n,，、]", typed or ""))))
     if isinstance(value, bool):
         return st.toggle(label, value, **shared)
     if setting.choices:

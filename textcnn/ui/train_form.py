@@ -1,6 +1,5 @@
 """The form that starts a run."""
 
-import json
 import time
 from contextlib import suppress
 from functools import partial
@@ -9,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from textcnn.config import MODES, PRESETS, SETTINGS, RunConfig, configure
+from textcnn.data.dataset import stored_summary
 from textcnn.messages import N_, UserError, _
 from textcnn.ui import state
 from textcnn.ui.errors import showing_errors
@@ -100,12 +100,8 @@ def _choose_dataset() -> str:
 
 
 def _describe(dataset_id: str) -> str:
-    try:
-        folder = current_workspace().dataset_folder(dataset_id)
-        facts = json.loads((folder / "dataset.json").read_bytes())
-        return f"{facts['name']} ({facts['rows']:,})"
-    except (OSError, ValueError, KeyError):
-        return dataset_id  # Starting a run on it says what is wrong.
+    name, rows = stored_summary(current_workspace().dataset_folder(dataset_id))
+    return f"{name} ({rows:,})"
 
 
 def _choose_mode() -> str:
