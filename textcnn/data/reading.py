@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 import numpy as np
 import pyarrow as pa
@@ -59,6 +59,10 @@ def read_dataset(
     options: ReadOptions = AUTOMATIC,
 ) -> Dataset:
     """Labelled files as a data set. A split that is not given is a tenth of the training rows."""
+    match [files] if isinstance(files, Source) else files:
+        case [str() | Path() as folder] if not (dev or test):
+            if Path(folder, "rows.parquet").is_file():  # a run's own data, split as it was
+                return Dataset.load(Path(folder))
     return assemble(open_files(files, dev=dev, test=test, options=options), options)
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from pathlib import Path
+from urllib.parse import quote, unquote
 
 from textcnn import paths
 
@@ -17,6 +18,17 @@ def store(name: str, content: bytes | memoryview) -> str:
         with paths.replacing(path_of(setting)) as temporary:
             temporary.write_bytes(content)
     return setting
+
+
+def absent(setting: str) -> str:
+    """For a setting from another computer: it keeps the name, and points to no file."""
+    name = quote(name_of(setting), safe="")[-200:].strip(".") or "_"
+    return f"upload:{'0' * 16}/{name}"
+
+
+def name_of(setting: str) -> str:
+    """What to type for it on a command line: an upload's file name, or else the setting."""
+    return unquote(match[2]) if (match := _SETTING.fullmatch(setting)) else setting
 
 
 def is_upload(setting: str) -> bool:
