@@ -47,6 +47,8 @@ def coloured_words(
     numbers: bool = False,
     click: Callable[[int], Any] | None = None,
     colour: Callable[[float, float], str] = theme.score_colour,
+    click_unknown: bool = False,
+    selected: int | None = None,
 ) -> Html:
     """The text as typed, each token coloured by its score; `click(position)` is its click value.
 
@@ -69,7 +71,8 @@ def coloured_words(
             title=number if is_known[position] else unknown_hint,
             data_score=number,
             data_position=position,
-            click=click(position) if click and is_known[position] else None,
+            aria_current="true" if position == selected else None,
+            click=click(position) if click and (is_known[position] or click_unknown) else None,
         )
         parts += [text[written : token.start], word]
         written = max(written, token.end)
