@@ -19,7 +19,7 @@ from textcnn.text.corpus import Corpus
 
 # A larger corpus is sampled, so that memory and waiting stay bounded.
 MOST_ACTIVATIONS, MOST_TOKENS = 2**22, 2**20
-DUPLICATE_CORRELATION = 0.95
+DUPLICATE_CORRELATION = 0.9
 _FILTERS_PER_BLOCK = 512
 
 
@@ -58,6 +58,11 @@ def pool(pooler: Pooler, corpus: Corpus, rows: np.ndarray | None = None) -> Pool
 def output_weights(model: Model) -> np.ndarray:
     """[class, feature]"""
     return model.network.output.detach().numpy()
+
+
+def switched_off(model: Model) -> np.ndarray:
+    """bool [feature]: the filters with no output weights, which speak for no class."""
+    return np.count_nonzero(output_weights(model), axis=0) == 0
 
 
 def output_logits(model: Model, activations: np.ndarray) -> np.ndarray:
@@ -169,11 +174,12 @@ def activation_grid(survey: Survey, targets: np.ndarray, texts: int, filters: in
         groups.append(chance.permutation(members)[: max(texts // classes, 2)])
     at = np.concatenate(groups)
 
-    owners = survey.model.filter_classes[survey.ranking]
+    ranking = survey.ranking[~switched_off(survey.model)[survey.ranking]]
+    owners = survey.model.filter_classes[ranking]
     place_in_class = np.zeros(len(owners), int)
     for label in range(classes):
         place_in_class[owners == label] = np.arange((owners == label).sum())
     chosen = np.argsort(place_in_class, kind="stable")[:filters]
-    features = survey.ranking[chosen[np.argsort(owners[chosen], kind="stable")]]
+    features = ranking[chosen[np.argsort(owners[chosen], kind="stable")]]
     text_classes = np.repeat(np.arange(classes), [len(group) for group in groups])
     return Grid(survey.rows[at], text_classes, features, survey.activations[np.ix_(at, features)])

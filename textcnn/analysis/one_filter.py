@@ -11,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from textcnn.analysis.filters import Survey, pool
+from textcnn.analysis.filters import Survey, pool, switched_off
 from textcnn.model.model import Model
 
 DEFAULT_PURITY = 0.75
-_WORDS_PER_LOOKUP = 4096
+_WORDS_PER_LOOKUP, _MOST_NEGATIVES = 4096, 6
 _MOST_CLUSTERED, _MOST_FAMILIES, _LEAST_CLUSTERED = 200, 4, 6
 # Below this mean silhouette, clusters are only an arbitrary cut through one cloud.
 _LEAST_SILHOUETTE = 0.3
@@ -95,7 +95,9 @@ class FilterStudy:
         self.width = int(model.filter_widths[feature])
         self.bias = float(model.network.bias.detach()[feature])
         self.activations = np.ascontiguousarray(survey.activations[:, feature])  # [text]
-        self.threshold = find_threshold(self.activations, survey.predicted[:, self.label], purity)
+        self.off = bool(switched_off(model)[feature])
+        agrees = survey.predicted[:, self.label]
+        self.threshold = None if self.off else find_threshold(self.activations, agrees, purity)
         self._margin = int(model.filter_margins[feature])
         # The last word, number -1, is padding.
         self._words = [*survey.corpus.words, ""]
@@ -142,7 +144,7 @@ class FilterStudy:
     def negatives(self) -> list[Match]:
         """Windows that would pass the threshold but for one word that scores below zero.
 
-        The most strongly held back comes first, and each such word is shown once in each slot.
+        The strongest without that word comes first, and each word is shown once in each slot.
         """
         if self.threshold is None:
             return []
@@ -157,8 +159,8 @@ class FilterStudy:
         # The n-gram that set the threshold must not fall below it by rounding.
         bar = self.threshold.activation * (1 - 1e-5)
         held = np.flatnonzero((total < bar) & (total - worst >= bar))
-        held = held[np.lexsort((-total[held], worst[held]))]
-        shown = held[np.unique(worst[held], return_index=True)[1][:8]]
+        held = held[np.argsort(worst[held] - total[held], kind="stable")]
+        shown = held[np.sort(np.unique(worst[held], return_index=True)[1])[:_MOST_NEGATIVES]]
         return self._matches(rows[shown], firsts[shown])
 
     @cached_property
@@ -166,6 +168,7 @@ class FilterStudy:
         """One surveyed text for each distinct n-gram that won and fired, strongest first."""
         survey = self.survey
         order = np.argsort(-self.activations, kind="stable")[: np.count_nonzero(self.activations)]
+        order = order[survey.corpus.lengths[survey.rows[order]] > 0]  # a bias alone can fire
         firsts = survey.windows[order, self.feature] - self._margin
         ids = self._word_ids(survey.rows[order, None], firsts[:, None] + np.arange(self.width))
         return order[np.sort(np.unique(ids, axis=0, return_index=True)[1])]

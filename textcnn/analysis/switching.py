@@ -14,7 +14,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from textcnn import metrics
-from textcnn.analysis.filters import output_logits, output_weights, pool, sample_rows
+from textcnn.analysis.filters import output_logits, pool, sample_rows, switched_off
 from textcnn.config import RunConfig
 from textcnn.model.model import Model
 from textcnn.model.pooling import Pooler
@@ -25,11 +25,6 @@ from textcnn.training.trainer import Examples
 _MOST_REFIT_ACTIVATIONS = 2**24
 _PENALTIES = (1.0, 0.1, 0.01, 0.001)
 _STEPS_PER_PENALTY = 40
-
-
-def switched_off(model: Model) -> np.ndarray:
-    """bool [feature]"""
-    return ~output_weights(model).any(0)
 
 
 def logits_without(model: Model, activations: np.ndarray, off: Collection[int]) -> np.ndarray:

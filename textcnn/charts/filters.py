@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from textcnn.analysis.filters import Grid, Survey
-from textcnn.analysis.switching import switched_off
+from textcnn.analysis.filters import Grid, Survey, switched_off
 from textcnn.charts import theme, views
 from textcnn.charts.markup import Html, join, plotly_text, shorten, tag
 from textcnn.messages import N_, _

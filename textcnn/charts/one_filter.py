@@ -5,15 +5,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from textcnn.analysis.filters import Survey, switched_off
 from textcnn.analysis.one_filter import FilterStudy, Match, Threshold
-from textcnn.analysis.switching import switched_off
 from textcnn.charts import filters, theme, views
 from textcnn.charts.filters import Quote
 from textcnn.charts.markup import Html, join, plotly_text, shorten, tag
 from textcnn.messages import _
 
 if TYPE_CHECKING:
-    from textcnn.analysis.filters import Survey
     from textcnn.model.model import Model
     from textcnn.model.trace import Trace
     from textcnn.text.tokenizer import Token
@@ -21,7 +20,7 @@ if TYPE_CHECKING:
 _CONTEXT_CHARACTERS, _BINS, _CLASSES_APART, _FAMILY_MEMBERS = 60, 30, 5, 4
 
 
-def facts(model: "Model", feature: int, survey: "Survey | None") -> Html:
+def facts(model: "Model", feature: int, survey: Survey | None) -> Html:
     def fact(name: str, value: object, hint: str = "") -> Html:
         return tag("div", tag("dt", name), tag("dd", value), title=hint or None)
 
@@ -73,7 +72,11 @@ def bands(study: FilterStudy, quote: Quote) -> Html:
 
 
 def negatives(study: FilterStudy, quote: Quote) -> Html:
-    rows = [_line(study, quote, match) for match in study.negatives]
+    def freed(match: Match) -> Html:
+        activation = sum(match.slots) - min(match.slots) + study.bias
+        return tag("td.freed", f"→ {activation:.2f}")
+
+    rows = [_line(study, quote, match, freed(match)) for match in study.negatives]
     if study.threshold is None:
         reading = _("This filter has no threshold, so nothing can be held back from it.")
     elif study.width == 1:
@@ -82,7 +85,8 @@ def negatives(study: FilterStudy, quote: Quote) -> Html:
         reading = _("No phrase is held below the threshold by a single word.")
     else:
         reading = _(
-            "These would pass the threshold of {threshold} but for the word that scores lowest.",
+            "The darkest orange word holds each of these below the threshold of {threshold}. "
+            "After the arrow is the activation without that word.",
             threshold=f"{study.threshold.activation:.2f}",
         )
     shown = _concordance(rows) if rows and study.width > 1 else None
@@ -127,9 +131,9 @@ def families(study: FilterStudy, quote: Quote) -> Html:
         return tag("div.lab-family", tag("div", pattern, count), tag("div.lab-row", examples))
 
     if len(study.families) > 1:
-        reading = _("Its strong n-grams fill the slots in different ways. Mean score per slot:")
+        reading = _("Groups that fill the slots alike, with their mean slot scores.")
     else:
-        reading = _("Its strong n-grams form one family. Mean score per slot:")
+        reading = _("Its strong n-grams form one family, with these mean slot scores.")
     cards = (card(*family) for family in study.families)
     return views.panel(_("N-gram families"), views.note(reading), cards)
 
@@ -146,7 +150,7 @@ def similar(study: FilterStudy, quote: Quote) -> Html:
         )
         for other, correlation in survey.similar(study.feature)
     ]
-    reading = _("They fire on the same texts. The number is the correlation of the activations.")
+    reading = _("By the correlation of their activations over the texts.")
     return views.panel(
         _("Similar filters"),
         views.note(reading if rows else _("No other filter fires on the same texts.")),
@@ -198,7 +202,9 @@ def histogram(study: FilterStudy) -> theme.Figure:
 
 def threshold_reading(study: FilterStudy, purity: float) -> Html:
     label = shorten(study.survey.model.classes[study.label], 40)
-    if (threshold := study.threshold) is None:
+    if study.off:
+        reading = _("This filter is off, so it has no class and no threshold.")
+    elif (threshold := study.threshold) is None:
         reading = _(
             "No threshold: however high it fires, under {purity} of those texts get “{label}”.",
             purity=f"{purity:.0%}",
@@ -232,11 +238,11 @@ def trial(trace: "Trace", feature: int, threshold: Threshold | None, *, typed: b
     elif threshold is None:
         verdict = _("It fires.")
     elif activation >= threshold.activation:
-        verdict = _("Above its threshold: a deliberate match.")
+        verdict = _("Above the threshold: deliberate.")
     else:
-        verdict = _("Below its threshold: an accidental match.")
+        verdict = _("Below the threshold: accidental.")
     if not typed:
-        verdict = _("On the current sentence. {verdict}", verdict=verdict)
+        verdict = _("The current sentence. {verdict}", verdict=verdict)
     line = tag("tr", cells, tag("td.activation", f"{activation:.2f}"))
     return tag("div.lab-trial", _concordance([line]), views.note(verdict))
 
@@ -245,7 +251,7 @@ def _concordance(rows: list[Html]) -> Html:
     return tag("div.lab-concordance", tag("table", tag("tbody", rows)))
 
 
-def _line(study: FilterStudy, quote: Quote, match: Match) -> Html:
+def _line(study: FilterStudy, quote: Quote, match: Match, last: Html | None = None) -> Html:
     text, tokens = quote(match.row)
     largest = max(abs(score) for each in study.top for score in each.slots)
     colour = theme.activation_colour(match.activation, study.top[0].activation)
@@ -253,6 +259,7 @@ def _line(study: FilterStudy, quote: Quote, match: Match) -> Html:
         "tr",
         _cells(text, tokens, match.first, match.slots, largest),
         tag("td.activation", tag("span", f"{match.activation:.2f}", style=f"background:{colour}")),
+        last,
         title=shorten(text, 300),
         click={"row": match.row},
     )

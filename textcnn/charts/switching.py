@@ -113,7 +113,7 @@ def _row(name: object, before: float, after: float) -> Html:
         tag("th", name),
         tag("td.quiet", f"{before:.1%}"),
         tag("td.score", f"{after:.1%}"),
-        tag("td", views.signed(100 * (after - before), 1)),
+        tag("td", views.signed(round(100 * after, 1) - round(100 * before, 1), 1)),
     )
 
 

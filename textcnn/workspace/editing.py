@@ -5,7 +5,8 @@ import time
 from collections.abc import Collection
 from dataclasses import replace
 
-from textcnn.analysis.switching import edited_model, switched_off
+from textcnn.analysis.filters import switched_off
+from textcnn.analysis.switching import edited_model
 from textcnn.classifier import Classifier
 from textcnn.data.dataset import Split
 from textcnn.messages import Message, UserError

@@ -4,8 +4,8 @@ from functools import lru_cache
 
 import streamlit as st
 
+from textcnn.analysis.filters import switched_off
 from textcnn.analysis.one_filter import DEFAULT_PURITY, FilterStudy, Threshold, best_words
-from textcnn.analysis.switching import switched_off
 from textcnn.charts import filters, one_filter, views
 from textcnn.charts.markup import Html, join, tag
 from textcnn.classifier import Classifier

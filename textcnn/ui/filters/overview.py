@@ -60,7 +60,7 @@ def _unknown_words(trace: Trace) -> Html | None:
 
 
 def scale_toggle() -> bool:
-    return st.toggle(_("Scale each filter to its own range"), True, key="filters.relative")
+    return st.toggle(_("Scale each filter to its own range"), key="filters.relative")
 
 
 def heatmap(page: Page, source: Source, relative: bool) -> None:

@@ -5,6 +5,7 @@ import streamlit as st
 from textcnn.classifier import Classifier
 from textcnn.messages import N_, _
 from textcnn.ui import state
+from textcnn.ui.components import mount
 from textcnn.ui.filters import detail, overview, switches
 from textcnn.ui.filters.choices import Page
 from textcnn.ui.filters.source import source_of
@@ -28,6 +29,7 @@ def show_filters(classifier: Classifier) -> None:
             _all_filters(page)
         else:
             _one_filter(page, feature)
+    mount("to_top", {"view": feature}, key="filters-top-of-page")
     if feature is not None or page.choices.view != "switches":
         switches.strip(page)
 

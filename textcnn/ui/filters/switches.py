@@ -3,7 +3,7 @@
 import numpy as np
 import streamlit as st
 
-from textcnn.analysis.switching import switched_off
+from textcnn.analysis.filters import switched_off
 from textcnn.charts import switching, views
 from textcnn.messages import _
 from textcnn.ui import state
