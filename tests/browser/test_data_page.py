@@ -36,8 +36,8 @@ def test_a_tie_is_asked_and_the_answer_lasts_through_a_reload_until_training(tab
     tab.expect(page.locator(".lab-data-tokens span").nth(2)).to_have_text("is")
     tab.expect(page.get_by_text("Texts that appear under different labels: 1.")).to_be_visible()
     page.get_by_text("Rows that were skipped: 1.").click()
-    tab.expect(page.get_by_role("gridcell", name="It has no label.")).to_be_attached()
-    tab.expect(page.get_by_role("gridcell", name="42", exact=True).first).to_be_attached()
+    cells = page.get_by_test_id("stDataFrame").first.locator("td")
+    tab.expect(cells).to_have_text(["42", "It has no label."])
     assert by_stars not in workspace.dataset_ids()
 
     tab.press("Train on this data")
@@ -47,9 +47,9 @@ def test_a_tie_is_asked_and_the_answer_lasts_through_a_reload_until_training(tab
 
 def test_one_class_is_refused_until_a_second_file_brings_another(tab):
     page = tab.open("data")
-    upload(tab, good_txt="".join(f"Fine, really fine {n}\n" for n in range(10)))
+    upload(tab, good_txt="".join(f"Film{n} is fine, really\n" for n in range(10)))
     tab.expect(page.get_by_role("alert")).to_contain_text("one class only")
-    upload(tab, bad_txt="".join(f"Poor, really poor {n}\n" for n in range(10)))
+    upload(tab, bad_txt="".join(f"Film{n} is poor, really\n" for n in range(10)))
     tab.expect(page.locator(".lab-data-classes")).to_have_text("bad10good10")
     tab.expect(page.locator(".lab-data-split")).to_have_text("Training 16Dev 2Test 2")
 

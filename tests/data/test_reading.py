@@ -105,8 +105,9 @@ FORMS = {
     "title-no-header.tsv": "Film survey\n\n" + lines("{label}\t{text}"),
     "trailing-separators.csv": "text,label,\n" + lines("{quoted},{label},") + ",,\n,,\n",
     "empty-rows.csv": CSV.replace("bad\n", "bad\n\n  \n"),
+    "fenced.csv": f"```csv\n{CSV}```\n",
     "old-mac.csv": CSV.replace("\n", "\r"),
-    "pasted-together.csv": CSV.replace("good\n", "good\ntext,label\n", 1),
+    "pasted-together.csv": CSV.replace("good\n", "good\n\ufefftext,label\n", 1),
     "other-columns.csv": "date,user,body,airline_sentiment\n"
     + lines("2024-01-0{n},ann,{quoted},{label}"),
     "label-space-text.txt": lines("{label} {text}"),
@@ -144,6 +145,11 @@ def test_every_form_gives_the_same_rows(name):
 )
 def test_chinese_without_a_header(template, encoding):
     assert pairs(read(lines(template, CHINESE).encode(encoding), "data.txt")) == CHINESE
+
+
+def test_a_long_file_sorted_by_class_needs_no_header():
+    rows = [(f"Film{n} was shown", "good" if n < 900 else "bad") for n in range(1200)]
+    assert pairs(read(lines("{text}, {label}", rows), "data.txt")) == rows
 
 
 def test_big5():
@@ -265,6 +271,9 @@ TAGGED = {
     "python.csv": "text,tags\n" + "".join(f'"{t}","{rest}"\n' for t, *rest in TAGS),
     "lists.jsonl": "\n".join(json.dumps({"text": t, "labels": rest}) for t, *rest in TAGS),
     "lists.parquet": parquet({"text": [t[0] for t in TAGS], "labels": [t[1:] for t in TAGS]}),
+    "flags-as-typed.csv": "text,a,b,c\nlate and dear,１,1.0,\nonly late,TRUE,0,no\n"
+    "only dear,0,1E+00,0\n"
+    '"dear, broken",０,yes,x\n',
     "marks.txt": "".join(f"__label__{' __label__'.join(rest)} {t}\n" for t, *rest in TAGS),
     "flags.tsv": "id\ttext\ta\tb\tc\n"
     + "".join(
@@ -316,6 +325,11 @@ def test_a_recurring_column_in_one_file_per_class_is_a_question():
         read_dataset(files)
     assert raised.value.choices == ("file name", "shop")
     assert read_dataset(files, options=ReadOptions(label=("file name",))).classes == ("ham", "spam")
+
+
+def test_a_file_without_labels_beside_one_with_them_is_named():
+    with pytest.raises(UserError, match=r"notes\.txt has texts but no labels"):
+        read_dataset([upload("notes.txt", lines("{text}")), upload("b.csv", CSV)])
 
 
 def test_a_folder_with_splits_and_a_folder_per_class(tmp_path):
@@ -376,6 +390,7 @@ def test_class_names_replace_numbers(first):
         ("a.csv", CSV, {"label": ("mood",)}, 'no column "mood". Its columns are: "text", "label"'),
         ("a.csv", CSV, {"text": ("text",), "label": ("text",)}, "both the text and the label"),
         ("a.csv", CSV, {"encoding": "ascii"}, "Line 4 of a.csv is not valid ascii"),
+        ("a.csv", "a,b\n" + "1,0\n0,1\n" * 4, {}, "No column of a.csv looks like text"),
         ("a.csv", CSV, {"encoding": "klingon"}, 'no encoding "klingon"'),
         ("a.csv", CSV, {"class_names": ("x", "y")}, "do not cover these labels"),
         ("a.json", '[\n{"text": "a"},\n{"text" "b"}]', {}, "not valid JSON at line 3"),

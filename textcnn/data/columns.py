@@ -45,6 +45,12 @@ def text_columns(table: Table, asked: Sequence[str], label: Sequence[str] = ()) 
         return (column.length * column.filled + 0.1) * looks * variety * named
 
     best = max(columns, key=score)
+    if len(columns) > 1 and columns[best].is_numeric and column_names.text_rank(best) < 1:
+        raise UserError(
+            "No column of {name} looks like text. Choose one of {columns} with --text.",
+            name=table.name,
+            columns=quoted(table.columns),
+        )
     rivals = [
         name
         for name, column in columns.items()
@@ -124,11 +130,11 @@ def label_tie(table: Table, rivals: list[str]) -> TieError:
 def _rank(name: str, column: Contents, candidates: int) -> int:
     """5: called label; 4: called topic or the like; 3: values recur; 1, 2: for want of better."""
     named = column_names.label_rank(name)
-    if named == 2:
-        return 5 if column.cells else 1
     if named < 0 or not column.cells:
-        return 0
-    if column.is_categorical and (column.filled > 0.3 or column.is_binary or named):
+        return int(named > 0)
+    if named == 2:
+        return 5
+    if column.is_binary or (column.is_categorical and (column.filled > 0.3 or named)):
         if len(column.counts) == 1:
             return 2 if named or column.is_binary else 1
         return 3 + named

@@ -1,12 +1,13 @@
 """What a sample of a column's cells says about it."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 
-TRUE = frozenset({"1", "1.0", "true", "yes", "y", "x", "是", "√", "✓"})
-FALSE = frozenset({"0", "0.0", "false", "no", "n", "", "否"})
+_YES = re.compile(r"1(\.0+)?(e\+?0+)?|true|yes|y|x|是|√|✓")
+_NO = re.compile(r"0(\.0+)?(e\+?0+)?|false|no|n|否|")
 LONGEST_LABEL = 60
 
 _NUMBER = re.compile(r"[-+\[]?\d[\d.,;|:/ T+eEZ-]*[\]%]?")  # dates and lists of numbers too
@@ -16,6 +17,12 @@ _PARTS = re.compile(r"""[;|,，；、\[\]"']""")
 
 def is_number(cell: str) -> bool:
     return len(cell) <= LONGEST_LABEL and bool(_NUMBER.fullmatch(cell))
+
+
+def flag(cell: str) -> int:
+    """1 for a yes, 0 for a no or an empty cell, and -1 for anything else."""
+    word = unicodedata.normalize("NFKC", cell).casefold()
+    return 1 if _YES.fullmatch(word) else 0 if _NO.fullmatch(word) else -1
 
 
 def parts(cell: str) -> set[str]:
@@ -67,8 +74,7 @@ class Contents:
         )
         return self._mean(recurring) >= 0.5
 
-    @property
+    @cached_property
     def is_binary(self) -> bool:
-        return (
-            bool(self.cells) and self._mean(c.casefold() in TRUE | FALSE for c in self.cells) > 0.8
-        )
+        flags = sum(count for cell, count in self.counts.items() if flag(cell) >= 0)
+        return flags > 0.8 * len(self.cells)

@@ -88,7 +88,8 @@ def sniff(lines: Lines, is_table: bool) -> Dialect | None:
 def _rate(lines: Lines, separator: str, is_table: bool) -> tuple[float, Dialect] | None:
     if lines.raw.find(separator.encode(), 0, lines.offsets[min(len(lines), SAMPLE_ROWS)]) < 0:
         return None
-    rows = list(islice(_rows(lines, Dialect(separator)), SAMPLE_ROWS))
+    dialect = Dialect(separator)
+    rows = list(islice(_rows(lines, dialect), SAMPLE_ROWS))
     names = [
         sum(column_names.is_known(cell.strip()) for cell in row) if len(row) > 1 else 0
         for row in rows[:MOST_TITLE_ROWS]
@@ -105,7 +106,10 @@ def _rate(lines: Lines, separator: str, is_table: bool) -> tuple[float, Dialect]
         return 10 + max(names), Dialect(separator, max(len(header), min(widths)), named=True)
 
     regular = widths[width] / len(body)
-    edges = [Contents(row[edge] for row in split) for edge in (0, -1)]
+    # Lines from further down as well, since a sorted file's first rows have a single label.
+    further = range(SAMPLE_ROWS, len(lines), max(len(lines) // SAMPLE_ROWS, 1))
+    others = [row for line in further if len(row := dialect.record(lines, line)[0]) > 1]
+    edges = [Contents(row[edge] for row in split + others) for edge in (0, -1)]
     keyed = len(split) >= 0.8 * len(body) and any(
         edge.is_categorical and (edge.is_numeric or not edge.is_prose or regular > 0.9)
         for edge in edges
@@ -113,14 +117,14 @@ def _rate(lines: Lines, separator: str, is_table: bool) -> tuple[float, Dialect]
     # Punctuation is followed by a space, and a separator seldom is.
     spaced = sum(row[1].startswith(" ") for row in split) > len(split) / 2
     is_punctuation = (spaced and separator != "\t") or separator == "，"
-    if not keyed and (regular < 0.6 or is_punctuation):
+    labelled = keyed and any(edge.is_categorical and len(edge.counts) > 1 for edge in edges)
+    if (not keyed and regular < 0.6) or (is_punctuation and not labelled):
         return None
     if separator == "，":
         width = 2
     elif regular < 0.8 and keyed:
         width = min(each for each in widths if widths[each] >= 0.1 * widths[width])
-    labelled = any(edge.is_categorical and len(edge.counts) > 1 for edge in edges)
-    certain = separator == "\t" or (not is_punctuation and (is_table or (keyed and labelled)))
+    certain = separator == "\t" or (not is_punctuation and (is_table or labelled))
     return regular + keyed + (separator == "\t"), Dialect(separator, width, certain)
 
 

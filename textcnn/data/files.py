@@ -90,7 +90,7 @@ def as_utf8(file: File, encoding: str | None = None) -> bytes:
             name=file.name,
         )
     try:
-        text = _recoded(raw, encoding).removeprefix(codecs.BOM_UTF8)
+        text = _recoded(raw, encoding)
     except UnicodeDecodeError as error:
         raise UserError(
             "Line {line} of {name} is not valid {encoding}. Save the file as UTF-8, or name its "
@@ -105,7 +105,10 @@ def as_utf8(file: File, encoding: str | None = None) -> bytes:
             encoding=encoding,
             names=", ".join(ENCODINGS),
         ) from error
-    return _with_line_feeds(text)
+    # Files that were pasted together have byte-order marks in the middle too.
+    if b"\xef" in text:
+        text = text.replace(codecs.BOM_UTF8, b"")
+    return _with_line_feeds(text.replace(b"\0", b""))
 
 
 def _recoded(raw: bytes, encoding: str) -> bytes:

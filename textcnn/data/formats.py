@@ -10,6 +10,7 @@ from textcnn.messages import UserError
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
 DATA_SUFFIXES = (*TABLE_SUFFIXES, ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xls", ".ods")
+_FENCE = re.compile(rb"```\w*(?=\n)")
 _EXCEL_HINT = re.compile(rb'"?sep=(.)"?\s*?\n')
 
 
@@ -31,6 +32,8 @@ def read_table(file: File, options: ReadOptions, *, must_have_labels: bool) -> T
 
 def _read_text(file: File, options: ReadOptions, must_have_labels: bool) -> Table:
     text = as_utf8(file, options.encoding)
+    if fence := _FENCE.match(text):  # pasted from a chat or a README
+        text = text[fence.end() :].rstrip().removesuffix(b"```")
     if records.is_json(text[:4096].decode(errors="ignore"), file.suffix):
         return records.read_json(file.name, text.decode(), options.header)
     is_table = file.suffix in TABLE_SUFFIXES

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textcnn.data import limits
-from textcnn.data.contents import FALSE, TRUE
+from textcnn.data.contents import flag
 from textcnn.data.dataset import natural_key
 from textcnn.data.files import decode, gather, valid
 from textcnn.data.options import Source, quoted
@@ -76,10 +76,8 @@ def from_cells(
 
 
 def flags(column: pa.ChunkedArray) -> np.ndarray:
-    """int8 [row]: 1 for yes, 0 for no or empty, -1 for anything else."""
-    lowered = pc.utf8_lower(column)
-    yes, no = (np.asarray(pc.is_in(lowered, pa.array(each))) for each in (TRUE, FALSE))
-    return np.where(yes, 1, np.where(no, 0, -1)).astype(np.int8)
+    encoded = pc.dictionary_encode(column.combine_chunks())
+    return np.array(list(map(flag, encoded.dictionary.to_pylist())), np.int8)[encoded.indices]
 
 
 def from_flags(names: Sequence[str], marks: np.ndarray) -> Labels:

@@ -60,7 +60,7 @@ def _is_one_a_line(text: str) -> bool:
 
 def _line_records(text: str) -> Iterator[tuple[int, Any]]:
     for number, line in enumerate(text.split("\n"), 1):
-        if line.strip() and not line.startswith(("//", "```")):
+        if line.strip() and not line.startswith("//"):
             try:
                 yield number, _DECODER.decode(line.rstrip(" ,"))
             except json.JSONDecodeError:
