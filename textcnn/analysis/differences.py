@@ -1,0 +1,125 @@
+"""95% intervals that allow for three kinds of luck: of the texts, of the seeds and of the folds."""
+
+import math
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from textcnn import metrics
+
+MEASURES = ("accuracy", "macro_f1")
+# The least deviation between seeds that is assumed, however many texts there are.
+LEAST_SEED_DEVIATION = 0.003
+
+
+class Verdict(StrEnum):
+    BETTER = "better"
+    WORSE = "worse"
+    UNCLEAR = "no clear difference"
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+    @property
+    def verdict(self) -> Verdict:
+        """Of a difference."""
+        if self.low > 0:
+            return Verdict.BETTER
+        return Verdict.WORSE if self.high < 0 else Verdict.UNCLEAR
+
+
+class _Variance(NamedTuple):
+    size: float
+    freedom: float = math.inf
+
+
+@dataclass(frozen=True, eq=False)
+class Marks:
+    """A mark for each seed and text, whose mean is the score."""
+
+    values: np.ndarray  # [seed, text]
+    folds: np.ndarray  # [text]: the fold that held it out; all 0 without folds
+    random: bool = True  # False for a baseline, which no seed changes
+
+    @classmethod
+    def of(
+        cls,
+        decisions: np.ndarray,
+        targets: np.ndarray,
+        classes: int,
+        measure: str,
+        folds: np.ndarray,
+        random: bool = True,
+    ) -> "Marks":
+        """`decisions` has a first axis of seeds."""
+        if measure == "accuracy":
+            values = [metrics.correct(each, targets) for each in decisions]
+        else:
+            effects = (metrics.f1_moves(each, targets, classes) for each in decisions)
+            values = [f1 + len(targets) * moves for f1, moves in effects]
+        return cls(np.array(values, np.float64), folds, random)
+
+
+def score(marks: Marks) -> Estimate:
+    """The mean over seeds. For one run, the interval is that of `metrics`."""
+    texts = marks.values.shape[1]
+    mean = float(np.clip(marks.values.mean(), 0, 1))
+    variances = [_Variance(marks.values.var(1).mean() / texts), *_of_seeds(marks)]
+    half = _half_width(variances + _of_folds(marks.values.mean(0), marks.folds))
+    # Wilson's interval for the number of texts at which a share would be this uncertain.
+    worth = mean * (1 - mean) * (_quantile(math.inf) / half) ** 2 if half > 1e-9 else texts
+    return Estimate(mean, *metrics.accuracy_interval(mean, worth))
+
+
+def difference(marks: Marks, reference: Marks) -> Estimate:
+    """`marks` minus `reference`, paired text by text."""
+    gaps = marks.values.mean(0) - reference.values.mean(0)
+    # One imagined text won by each side keeps a handful of disagreements from deciding anything
+    # (Bonett and Price 2012).
+    largest = max(float(np.abs(gaps).max()), 1)
+    padded = np.append(gaps, [largest, -largest])
+    of_texts = _Variance(padded.var() / len(padded), len(padded) - 1)
+
+    measured = [of_texts, *_of_seeds(marks), *_of_seeds(reference), *_of_folds(gaps, marks.folds)]
+    # A few seeds can agree by luck, and one cannot disagree. So two seeds are taken to differ at
+    # least as much as two samples of texts do.
+    least = max(of_texts.size / 2, LEAST_SEED_DEVIATION**2 / (marks.folds.max() + 1))
+    assumed = [_Variance(least / len(side.values)) for side in (marks, reference) if side.random]
+    half = max(_half_width(measured), _half_width([of_texts, *assumed]))
+    middle = float(padded.mean())
+    return Estimate(float(gaps.mean()), max(middle - half, -1), min(middle + half, 1))
+
+
+def _of_seeds(marks: Marks) -> list[_Variance]:
+    return _of_mean(marks.values.mean(1))
+
+
+def _of_folds(values: np.ndarray, folds: np.ndarray) -> list[_Variance]:
+    """Counted on top of the texts' own variance, because the folds share their training texts.
+
+    That about doubles the variance, as the correction of Nadeau and Bengio 2003 does.
+    """
+    return _of_mean(np.bincount(folds, values) / np.bincount(folds))
+
+
+def _of_mean(repeats: np.ndarray) -> list[_Variance]:
+    count = len(repeats)
+    return [_Variance(repeats.var(ddof=1) / count, count - 1)] if count > 1 else []
+
+
+def _half_width(variances: list[_Variance]) -> float:
+    """Student's t, with Welch and Satterthwaite's degrees of freedom for a sum of variances."""
+    total = sum(each.size for each in variances)
+    doubt = sum(each.size**2 / each.freedom for each in variances)
+    return _quantile(total**2 / doubt if doubt else math.inf) * math.sqrt(total)
+
+
+def _quantile(freedom: float) -> float:
+    from scipy.special import stdtrit
+
+    return float(stdtrit(min(freedom, 1e12), 0.975))

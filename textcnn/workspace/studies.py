@@ -1,0 +1,220 @@
+"""A study is a stored Plan and one run for each of its settings, seeds and folds."""
+
+import json
+import re
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
+from pathlib import Path
+from typing import NamedTuple
+
+from filelock import FileLock, Timeout
+
+from textcnn.analysis.comparison import Contender
+from textcnn.messages import Message, UserError
+from textcnn.paths import replacing
+from textcnn.runs.records import Fold, State, Status
+from textcnn.runs.run import QUEUED, Run
+from textcnn.workspace import queue
+from textcnn.workspace.studies_plan import Plan
+from textcnn.workspace.workspace import Workspace
+
+FORMAT = 1
+_ID = re.compile(r"[0-9a-f]{10}")
+
+
+class Slot(NamedTuple):
+    """Where a run belongs in its study."""
+
+    seed: int  # counted from 0
+    variant: int
+    fold: int
+
+
+@dataclass(frozen=True)
+class Standing:
+    """How far a study has come. A slot whose run was never made is left out."""
+
+    statuses: dict[Slot, Status]
+    total: int
+
+    @property
+    def finished(self) -> list[Slot]:
+        return [slot for slot, each in self.statuses.items() if each.state is State.FINISHED]
+
+    @property
+    def active(self) -> bool:
+        return any(each.state.active for each in self.statuses.values())
+
+    @property
+    def failures(self) -> dict[int, Message]:
+        """Variant -> why a run of it failed."""
+        failed = [item for item in self.statuses.items() if item[1].state is State.FAILED]
+        return {slot.variant: status.error for slot, status in failed if status.error}
+
+    @property
+    def state(self) -> State:
+        if self.active:
+            return State.RUNNING
+        if len(self.finished) == self.total:
+            return State.FINISHED
+        return State.FAILED if self.failures else State.STOPPED
+
+
+@dataclass(frozen=True)
+class Study:
+    workspace: Workspace
+    id: str
+
+    @classmethod
+    def create(cls, workspace: Workspace, plan: Plan) -> "Study":
+        """Store the plan, unless it is there already. Its data set must be in the workspace."""
+        workspace.dataset_folder(plan.base.dataset)
+        study = cls(workspace, plan.id)
+        if not study._path.exists():
+            stored = {"format": FORMAT} | plan.to_json()
+            with replacing(study._path) as temporary:
+                temporary.write_text(json.dumps(stored, ensure_ascii=False), encoding="utf-8")
+        return study
+
+    @cached_property
+    def plan(self) -> Plan:
+        try:
+            stored = json.loads(self._path.read_bytes())
+            if stored.pop("format") > FORMAT:
+                raise UserError("This study was made by a newer TextCNN Lab. Upgrade to open it.")
+            return Plan.from_json(stored)
+        except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+            raise UserError(
+                "The study {study} is damaged and cannot be read. Delete it and start it again.",
+                study=self.id,
+            ) from error
+
+    @property
+    def slots(self) -> list[Slot]:
+        """Seed by seed, so that a study which is stopped early still compares like with like."""
+        counts = self.plan.seeds, len(self.plan.variants), max(self.plan.folds, 1)
+        return [Slot(*numbers) for numbers in product(*map(range, counts))]
+
+    def run(self, slot: Slot) -> Run:
+        return Run(self.workspace.folder / "runs" / (self._prefix + "-".join(map(str, slot))))
+
+    def standing(self) -> Standing:
+        made = [slot for slot in self.slots if self.run(slot).folder.is_dir()]
+        return Standing({slot: _status(self.run(slot)) for slot in made}, self.plan.runs)
+
+    def contenders(self, standing: Standing | None = None) -> dict[int, Contender]:
+        """By variant, for `compare`. A seed counts once all its folds have trained to the end."""
+        finished, found = set((standing or self.standing()).finished), {}
+        for number, variant in enumerate(self.plan.variants):
+            seeds = [
+                [Slot(seed, number, fold) for fold in range(max(self.plan.folds, 1))]
+                for seed in range(self.plan.seeds)
+            ]
+            runs = tuple(tuple(map(self.run, each)) for each in seeds if finished.issuperset(each))
+            if runs:
+                found[number] = Contender(variant.name, runs)
+        return found
+
+    def start(self) -> "Study":
+        """Queue every run that has not finished. This is also how a study is resumed."""
+        with self._lock():
+            for slot in self.slots:
+                if self._renew(slot):
+                    queue.enqueue(self.workspace.home, self.run(slot))
+        return self
+
+    def train(self, report: Callable[[Slot, Status], None] = lambda slot, status: None) -> None:
+        """Train what is missing in this process. After a failure, that variant is passed over."""
+        failed = set()
+        for slot in self.slots:
+            if slot.variant not in failed and _status(self.run(slot)).state is not State.FINISHED:
+                with self._lock():
+                    self._renew(slot)
+                status = _train(self.run(slot))
+                if status.state is State.FAILED:
+                    failed.add(slot.variant)
+                elif status.state is not State.FINISHED:
+                    raise UserError("The study was stopped. Run the same command to resume it.")
+                report(slot, status)
+
+    def stop(self) -> None:
+        # Last first: the worker would otherwise start each next run before it is withdrawn.
+        with self._lock():
+            for run in self._stored_runs()[::-1]:
+                self.workspace.stop(run)
+
+    def delete(self) -> None:
+        """Works on a damaged study too."""
+        self.stop()
+        with self._lock():
+            for run in self._stored_runs():
+                self.workspace.delete(run)
+            self._path.unlink(missing_ok=True)
+
+    def _renew(self, slot: Slot) -> bool:
+        """Replace a run that is missing or was cut short by a fresh one; whether it did."""
+        run, plan = self.run(slot), self.plan
+        state = _status(run).state
+        if state is State.FINISHED or (state.active and not run.stop_requested):
+            return False
+        self.workspace.dataset_folder(plan.base.dataset)
+        self.workspace.delete(run)
+        variant = plan.variants[slot.variant]
+        config = replace(variant.config, seed=variant.config.seed + slot.seed)
+        fold = Fold(plan.folds, slot.fold) if plan.folds else None
+        name = f"{plan.title} · {variant.name} · {slot.seed + 1}" + f".{slot.fold + 1}" * bool(fold)
+        own = replace(plan.base, name=name, config=config, fold=fold, study=self.id)
+        Run.create(run.folder, replace(own, created=time.time()))
+        return True
+
+    def _stored_runs(self) -> list[Run]:
+        def slot(folder: Path) -> list[int]:
+            return list(map(int, folder.name.removeprefix(self._prefix).split("-")))
+
+        folders = (self.workspace.folder / "runs").glob(f"{self._prefix}*")
+        return list(map(Run, sorted(folders, key=slot)))
+
+    @property
+    def _prefix(self) -> str:
+        return f"{queue.STUDY_RUN}{self.id}-"
+
+    @property
+    def _path(self) -> Path:
+        return self.workspace.folder / "studies" / f"{self.id}.json"
+
+    def _lock(self) -> FileLock:
+        return FileLock(self.workspace.folder / "studies.lock")
+
+
+def studies(workspace: Workspace) -> list[Study]:
+    """Newest first, damaged ones too: their `plan` raises a UserError."""
+    paths = [path for path in workspace.folder.glob("studies/*.json") if _ID.fullmatch(path.stem)]
+    paths.sort(key=lambda path: -path.stat().st_mtime_ns)
+    return [Study(workspace, path.stem) for path in paths]
+
+
+def find_study(workspace: Workspace, study_id: str) -> Study | None:
+    study = Study(workspace, study_id)
+    return study if _ID.fullmatch(study_id) and study._path.exists() else None
+
+
+def _status(run: Run) -> Status:
+    """A run that waits outside the queue was left behind by a command that was killed."""
+    in_queue = (run.folder / QUEUED).exists()
+    status = run.status
+    return Status(State.INTERRUPTED) if status.state is State.QUEUED and not in_queue else status
+
+
+def _train(run: Run) -> Status:
+    """Or wait for whoever is training it already."""
+    from textcnn.training.job import train_run
+
+    while (status := run.status).state.active:
+        with suppress(Timeout), run.lock():
+            if run.status.state is State.QUEUED:
+                train_run(run)
+    return status

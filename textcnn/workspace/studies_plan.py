@@ -1,0 +1,114 @@
+"""What a study will train: its stored record."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from textcnn.config import (
+    SETTINGS,
+    RunConfig,
+    config_from_json,
+    parse_setting,
+)
+from textcnn.messages import N_, Message, UserError, _
+from textcnn.runs.records import Info
+
+MOST_RUNS = 1000
+NO_VECTORS = "none"
+READY = {
+    "modes": N_("The four embedding modes"),
+    "switches": N_("word2vec, L2, dropout and rate decay"),
+    "word2vec": N_("word2vec, off and on"),
+    "l2": N_("L2, off and on"),
+    "dropout": N_("Dropout, off and on"),
+    "decay": N_("Rate decay, off and on"),
+}
+
+Settings = dict[str, Any]
+
+
+class Variant(NamedTuple):
+    settings: Settings  # what sets it apart from the others
+    config: RunConfig  # with the first seed
+    title: str = ""  # untranslated
+
+    @property
+    def name(self) -> str:
+        def words(name: str, value: Any) -> str:
+            if isinstance(value, bool):
+                value = _("on") if value else _("off")
+            text = "+".join(map(str, value)) if isinstance(value, tuple) else str(value)
+            text = f"{value:g}" if isinstance(value, float) else text or NO_VECTORS
+            return text if name in ("mode", "optimizer") else f"{_(SETTINGS[name].label)} {text}"
+
+        if self.title:
+            return _(self.title)
+        return ", ".join(words(*each) for each in self.settings.items()) or self.config.mode
+
+
+@dataclass(frozen=True)
+class Plan:
+    base: Info  # what all its runs have in common
+    variants: tuple[Variant, ...]
+    seeds: int
+    folds: int  # 0 for the data set's own split
+    ready: str
+    vectors: dict[str, str]  # name -> origin, of the pretrained ones
+    notes: tuple[Message, ...]
+
+    @property
+    def runs(self) -> int:
+        return len(self.variants) * self.seeds * max(self.folds, 1)
+
+    @property
+    def title(self) -> str:
+        varied = ", ".join(_(SETTINGS[name].label) for name in self.variants[0].settings)
+        subject = _(READY[self.ready]) if self.ready else varied or self.base.preset
+        return f"{subject} · {self.base.dataset_name}"
+
+    @property
+    def id(self) -> str:
+        """The same for the same experiment, so that asking again resumes it."""
+        configs = [variant.config.to_json() for variant in self.variants]
+        shape = [self.seeds, self.folds, self.ready, self.vectors, self.base.keep_weights]
+        content = json.dumps([self.base.dataset, configs, shape])
+        return hashlib.sha256(content.encode()).hexdigest()[:10]
+
+    def repeated(self, seeds: int) -> "Plan":
+        plan = replace(self, seeds=seeds)
+        if seeds < 1:
+            raise UserError("A study needs at least one seed.")
+        if plan.runs > MOST_RUNS:
+            raise UserError(
+                "This study would have {runs:,} runs, and the limit is {most:,}. Choose fewer "
+                "values, seeds or folds.",
+                runs=plan.runs,
+                most=MOST_RUNS,
+            )
+        parse_setting("seed", max(variant.config.seed for variant in self.variants) + seeds - 1)
+        return plan
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self) | {
+            "base": self.base.to_json(),
+            "variants": [[own, config.to_json(), title] for own, config, title in self.variants],
+            "notes": [note.to_json() for note in self.notes],
+        }
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Plan":
+        parsed: dict[str, Any] = {
+            "base": Info.from_json(stored["base"]),
+            "variants": tuple(
+                Variant(parsed_settings(settings), config_from_json(config), title)
+                for settings, config, title in stored["variants"]
+            ),
+            "notes": tuple(map(Message.from_json, stored["notes"])),
+        }
+        return cls(**stored | parsed)
+
+
+def parsed_settings(settings: Mapping[str, Any]) -> Settings:
+    return {name: parse_setting(name, value) for name, value in settings.items()}
