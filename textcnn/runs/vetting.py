@@ -1,0 +1,219 @@
+"""Checks a run folder that a stranger made, and rewrites what the app would otherwise obey."""
+
+import json
+import re
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import astuple, replace
+from string import Formatter
+from typing import Any
+
+import numpy as np
+
+from textcnn.config import CORPUS_VECTORS, PRESETS
+from textcnn.data import limits
+from textcnn.data.dataset import Split
+from textcnn.data.foreign import load_foreign
+from textcnn.messages import Message, UserError
+from textcnn.runs import weights
+from textcnn.runs.records import Info, State, Status
+from textcnn.runs.run import DECISIONS, EVENTS, FORMAT, INFO, OWN_DATA, STATUS, Run
+from textcnn.text.tokenizer import Tokenizer
+from textcnn.vectors import catalogue, uploads
+
+UNSURE = "unsure.json"
+_LARGEST_WEIGHT = 1e6  # far above any trained one, and too small to overflow a logit
+_LONGEST_NAME = 200
+_LONGEST_MESSAGE = 2000
+_MOST_FIELDS = 8
+
+
+def vet(run: Run, name: str) -> None:
+    """`name` is the zip's, for messages. Afterwards the folder is as safe as one trained here."""
+    with _checking(name, INFO):
+        stored = json.loads((run.folder / INFO).read_bytes())
+        newer = stored.pop("format") > FORMAT
+    if newer:
+        raise UserError("{name} comes from a newer TextCNN Lab. Upgrade to open it.", name=name)
+    with _checking(name, INFO):
+        run.write_info(_safe_info(Info.from_json(stored)))
+    with _checking(name, STATUS):
+        status = _safe_status(Status.from_json(json.loads((run.folder / STATUS).read_bytes())))
+        run.write_status(status)
+    with _checking(name, EVENTS):
+        points, epochs = run.events()
+        _require(all(_is_number(value) for event in (*points, *epochs) for value in event))
+    with _checking(name, weights.WORDS):
+        words = json.loads((run.folder / weights.WORDS).read_bytes())
+        _require(_are_names(words["words"]) and _are_names(words["spare"]) and words["words"])
+    with _checking(name, "*.safetensors"):
+        _check_weights(run)
+        _check_decisions(run, status)
+    with _checking(name, UNSURE):
+        path = run.folder / UNSURE
+        _require(not path.exists() or json.loads(path.read_bytes()) in range(100))
+    with _checking(name, f"{OWN_DATA}/"):
+        _check_texts(run, status)
+
+
+@contextmanager
+def _checking(name: str, file: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # a parser that is given any bytes may raise anything
+        raise UserError(
+            "In {name}, {file} is damaged or does not fit the rest. Download the run again.",
+            name=name,
+            file=file,
+        ) from error
+
+
+def _require(condition: object) -> None:
+    if not condition:
+        raise ValueError("not as this program writes it")
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and 0 <= value < 1e15
+
+
+def _is_count(value: Any) -> bool:
+    return type(value) is int and _is_number(value)
+
+
+def _are_names(names: Sequence[Any]) -> bool:
+    "".join(names).encode()  # raises on anything but valid text
+    return isinstance(names, list | tuple) and all(names) and len(set(names)) == len(names)
+
+
+def _safe_info(info: Info) -> Info:
+    _require(_are_names(info.classes) and 2 - info.multi_label <= len(info.classes))
+    _require(len(info.classes) <= limits.MAX_CLASSES and isinstance(info.multi_label, bool))
+    _require(isinstance(info.name, str) and isinstance(info.dataset_name, str))
+    # The data set's id becomes part of a path.
+    _require(re.fullmatch("[0-9a-f]{16}", info.dataset) and info.language in ("en", "zh"))
+    if fold := info.fold:
+        _require(_is_count(fold.folds) and _is_count(fold.number) and fold.number < fold.folds)
+    config = info.config
+    Tokenizer(config)
+    # Training again would open what these name, or download it.
+    is_ours = config.vectors in ("", CORPUS_VECTORS, *catalogue.CATALOGUE)
+    config = replace(
+        config,
+        vectors=config.vectors if is_ours else uploads.absent(config.vectors),
+        unlabelled=config.unlabelled and uploads.absent(config.unlabelled),
+    )
+    return Info(
+        name=info.name.strip()[:_LONGEST_NAME] or info.dataset,
+        created=time.time(),
+        config=config,
+        dataset=info.dataset,
+        dataset_name=info.dataset_name[:_LONGEST_NAME],
+        classes=info.classes,
+        multi_label=info.multi_label,
+        language=info.language,
+        preset=info.preset if info.preset in PRESETS else "default",
+        fold=info.fold or None,
+        edit=_safe_message(info.edit),
+    )
+
+
+def _safe_status(status: Status) -> Status:
+    blank = Status()
+    for name, value in vars(status).items():
+        if name == "seconds":
+            _require(_is_number(value))
+        elif isinstance(getattr(blank, name), int):
+            _require(_is_count(value))
+    for pair in (status.dev, status.dev_majority), (status.test, status.test_majority):
+        for scores in pair if pair != (None, None) else ():
+            assert scores is not None
+            *shares, rows = astuple(scores)
+            _require(all(_is_number(share) and share <= 1 for share in shares))
+            _require(_is_count(rows) and rows)
+    _require(status.device in ("", "cpu", "cuda", "mps"))
+    _require(status.headline in ("accuracy", "macro_f1"))
+    vectors: dict[str, Any] = {}
+    if given := status.vectors:
+        _require(_is_number(given["coverage"]))
+        vectors = {key: str(given[key])[:_LONGEST_NAME] for key in ("name", "origin")}
+        vectors |= {"pretrained": bool(given["pretrained"]), "coverage": given["coverage"]}
+    return replace(
+        status,
+        # It must never wait for a worker here.
+        state=status.state if status.state in (State.FINISHED, State.FAILED) else State.STOPPED,
+        error=_safe_message(status.error),
+        device_reason=_safe_message(status.device_reason),
+        vectors=vectors,
+    )
+
+
+def _safe_message(message: Message | None) -> Message | None:
+    """A template is a format string, which could read attributes or pad to any width."""
+
+    def is_plain(value: Any, depth: int) -> bool:
+        if not isinstance(value, Message):
+            return isinstance(value, str | int | float)
+        fields = [part[1:3] for part in Formatter().parse(value.template) if part[1] is not None]
+        return (
+            depth > 0
+            and len(fields) <= _MOST_FIELDS
+            and all(name in value.values and str(name).isidentifier() for name, _spec in fields)
+            and all(re.fullmatch(r",?(\.\d[f%g])?", spec or "") for _name, spec in fields)
+            and all(is_plain(each, depth - 1) for each in value.values.values())
+        )
+
+    if not isinstance(message, Message) or not is_plain(message, depth=2):
+        return None
+    return message if len(str(message)) <= _LONGEST_MESSAGE else None
+
+
+def _check_weights(run: Run) -> None:
+    model = weights.load_model(run)  # holds the network's shapes to the settings
+    arrays = {name: values.numpy() for name, values in model.network.state_dict().items()}
+    shape = arrays["vectors"].shape
+    _require(shape[1] > 0)
+    _require(not any(arrays[name][0].any() for name in ("vectors", "frozen") if name in arrays))
+    others = [(weights.load_start_vectors(run), shape)]
+    if model.thresholds is not None:
+        others.append((model.thresholds, (len(model.classes),)))
+    if (spare := model.lexicon.spare) is not None:
+        others.append((spare.vectors, (len(spare.words), shape[1])))
+    for values, wanted in others:
+        _require(values.shape == wanted and values.dtype.kind == "f")
+    for values in (*arrays.values(), *(values for values, _wanted in others)):
+        _require(float(values.min()) >= -_LARGEST_WEIGHT and float(values.max()) <= _LARGEST_WEIGHT)
+
+
+def _check_decisions(run: Run, status: Status) -> None:
+    info = run.info
+    decisions = run.decisions() if (run.folder / DECISIONS).exists() else {}
+    rows = {name: s.rows for name, s in (("dev", status.dev), ("test", status.test)) if s}
+    _require(decisions.keys() == rows.keys())
+    for name, said in decisions.items():
+        _check_labels(said, rows[name], info)
+
+
+def _check_labels(labels: np.ndarray, rows: int, info: Info) -> None:
+    if info.multi_label:
+        _require(labels.shape == (rows, len(info.classes)) and labels.dtype == bool)
+    else:
+        _require(labels.shape == (rows,) and labels.dtype == np.int64)
+        _require(labels.min() >= 0 and labels.max() < len(info.classes))
+
+
+def _check_texts(run: Run, status: Status) -> None:
+    """Its own texts, or else the stored data set that it claims, must be the ones it scored."""
+    if (own := run.folder / OWN_DATA).is_dir():
+        dataset = load_foreign(own)
+        _check_labels(dataset.targets, len(dataset), run.info)
+        _require(dataset.fingerprint == run.info.dataset)
+        for path in list(own.iterdir()):
+            path.unlink()
+        dataset.save(own)
+    if run.has_dataset:
+        dataset, info = run.dataset(), run.info
+        _require(dataset.classes == info.classes and dataset.multi_label == info.multi_label)
+        for split, scores in (Split.DEV, status.dev), (Split.TEST, status.test):
+            _require(scores is None or scores.rows == len(dataset.rows(split)))
