@@ -134,6 +134,10 @@ class RunConfig:
         0.002, OPTIMIZER, N_("Learning rate"),
         N_("The size of a step; usual values are 0.001 for adam, 1 for adadelta and 0.1 for sgd."),
         low=1e-8, high=1000)
+    vector_rate: float = _setting(
+        1.0, OPTIMIZER, N_("Rate of the vectors"),
+        N_("The word vectors learn at this multiple of the learning rate."),
+        high=100)
     decay: float = _setting(
         1.0, OPTIMIZER, N_("Rate decay"),
         N_("The learning rate is multiplied by this at each stair; 1 keeps it constant."),
@@ -209,7 +213,7 @@ class RunConfig:
             raise UserError(
                 "L2 on the word vectors needs sgd. Choose sgd, or let L2 cover the layers."
             )
-        if self.l2 * self.learning_rate >= 1:
+        if self.l2 * self.learning_rate * max(self.vector_rate, 1) >= 1:
             raise UserError("The L2 penalty times the learning rate must be less than 1.")
 
     def to_json(self) -> dict[str, Any]:
@@ -279,7 +283,7 @@ _PLAIN = RunConfig(
     widths=(3, 4, 5), padding="valid", dropout=0, word_dropout=0, label_smoothing=0, averaging=0,
     balance=0, patience=0, filter_start="normal", filter_scale=0.1, output_start="normal",
     output_scale=0.1, vector_start="normal", vector_scale=0.1, dim=128, filters=128, batch_size=64,
-    decay=1, epochs=25,
+    vector_rate=1, decay=1, epochs=25,
 )  # fmt: skip
 
 PRESETS = {

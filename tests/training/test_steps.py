@@ -2,6 +2,7 @@
 
 import copy
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -31,6 +32,7 @@ SETTINGS = {
     "adadelta": {"optimizer": "adadelta", "learning_rate": 1},
     "adam": {"optimizer": "adam", "learning_rate": 0.01},
     "rate": {"learning_rate": 0.03},
+    "rate of the vectors": {"vector_rate": 3, "l2": 0.2, "l2_covers": "all"},
     "decay": {"decay": 0.5, "decay_steps": 4},
     "l2 on the output": {"l2": 0.2, "l2_covers": "output"},
     "l2 on the layers": {"l2": 0.2, "l2_covers": "layers"},
@@ -99,11 +101,12 @@ def stock(config, multi_label=False):
     model = random_model(config)
     net = model.network.train()
     layers, rate = [net.filters, net.bias, net.output, net.output_bias], config.learning_rate
-    optimizers = {
-        "sgd": [torch.optim.SGD(net.parameters(), rate)],
-        "adadelta": [torch.optim.Adadelta(net.parameters(), rate, rho=0.95, eps=1e-6)],
-        "adam": [torch.optim.Adam(layers, rate), torch.optim.SparseAdam([net.vectors], rate)],
+    for_layers, for_vectors = {
+        "sgd": [torch.optim.SGD] * 2,
+        "adadelta": [partial(torch.optim.Adadelta, rho=0.95, eps=1e-6)] * 2,
+        "adam": [torch.optim.Adam, torch.optim.SparseAdam],
     }[config.optimizer]
+    optimizers = [for_layers(layers, rate), for_vectors([net.vectors], rate * config.vector_rate)]
     stairs = [
         torch.optim.lr_scheduler.StepLR(o, config.decay_steps, config.decay) for o in optimizers
     ]

@@ -1,5 +1,9 @@
 """TextCNN (Kim 2014) in plain PyTorch. This is the definition: tests hold the fast path to it."""
 
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
@@ -40,26 +44,25 @@ class TextCNN(nn.Module):
 
     def window_scores(self, vectors: Tensor, lengths: Tensor) -> list[Tensor]:
         """Per bank, each filter's dot product with each window: [text, filter, window]."""
-        # Applying a filter to each channel and adding is applying it to the channels' sum.
-        words = vectors.sum(2) if vectors.shape[2] > 1 else vectors.squeeze(2)  # [text, token, dim]
-        if (missing := max(self.widths) - words.shape[1]) > 0:
-            words = F.pad(words, (0, 0, 0, missing))
-        words = words.transpose(1, 2)  # [text, dim, token]
+        slide = partial(_slide, self._as_picture(vectors), lengths)
+        return list(map(slide, self.filters.split(self.widths), self.margins))
 
-        banks = []
-        for slots, margin in zip(self.filters.split(self.widths), self.margins, strict=True):
-            scores = F.conv1d(words, slots.permute(1, 2, 0), padding=margin)
-            # Windows that exist only because a neighbour in the batch is longer must never win.
-            last = (lengths + (2 * margin - len(slots))).clamp(min=0)  # [text]
-            beyond = torch.arange(scores.shape[2], device=last.device) > last[:, None, None]
-            banks.append(torch.where(beyond, -torch.inf, scores))
-        return banks
+    def best_windows(
+        self, vectors: Tensor, lengths: Tensor, map_banks: Callable[..., Iterable[Any]] = map
+    ) -> tuple[Tensor, Tensor]:
+        """Max over time: each filter's best score, and its window's number. [text, feature]
 
-    def best_windows(self, vectors: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
-        """Max over time: each filter's best score, and its window's number. [text, feature]"""
-        # `max`, not `amax`: the first window wins a tie and takes the whole gradient.
-        banks = [scores.max(dim=2) for scores in self.window_scores(vectors, lengths)]
-        return torch.cat([b.values for b in banks], 1), torch.cat([b.indices for b in banks], 1)
+        The banks are independent, so a GPU can be given a `map_banks` that runs them at once.
+        """
+        picture = self._as_picture(vectors)
+
+        def pool(slots: Tensor, margin: int) -> tuple[Tensor, Tensor]:
+            # `max`, not `amax`: the first window wins a tie and takes the whole gradient.
+            return _slide(picture, lengths, slots, margin).max(dim=2)
+
+        banks = map_banks(pool, self.filters.split(self.widths), self.margins)
+        scores, winners = zip(*banks, strict=True)
+        return torch.cat(scores, 1), torch.cat(winners, 1)
 
     def activate(self, scores: Tensor) -> Tensor:
         """Bias and ReLU never change the order of windows, so they can follow the maximum."""
@@ -74,3 +77,23 @@ class TextCNN(nn.Module):
         """[text, token, channel, dim], zero beyond each text's length -> logits [text, class]"""
         scores, _ = self.best_windows(vectors, lengths)
         return self.classify(scores)
+
+    def _as_picture(self, vectors: Tensor) -> Tensor:
+        """[text, token, channel, dim] -> [text, dim, 1, token]: a picture one pixel high."""
+        # Applying a filter to each channel and adding is applying it to the channels' sum.
+        words = vectors.sum(2) if vectors.shape[2] > 1 else vectors.squeeze(2)  # [text, token, dim]
+        if (missing := max(self.widths) - words.shape[1]) > 0:
+            words = F.pad(words, (0, 0, 0, missing))
+        return words.unsqueeze(1).permute(0, 3, 1, 2)
+
+
+def _slide(picture: Tensor, lengths: Tensor, slots: Tensor, margin: int) -> Tensor:
+    """One bank's filters, [slot, filter, dim], along the texts: [text, filter, window]."""
+    # This is conv1d; as conv2d it reads each word's numbers where they lie, without a copy.
+    kernels = slots.permute(1, 2, 0).unsqueeze(2)  # [filter, dim, 1, slot]
+    kernels = kernels.clone(memory_format=torch.channels_last)
+    scores = F.conv2d(picture, kernels, padding=(0, margin)).squeeze(2)
+    # Windows that exist only because a neighbour in the batch is longer must never win.
+    last = (lengths + (2 * margin - len(slots))).clamp(min=0)  # [text]
+    beyond = torch.arange(scores.shape[2], device=last.device) > last[:, None, None]
+    return torch.where(beyond, -torch.inf, scores)

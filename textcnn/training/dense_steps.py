@@ -4,7 +4,11 @@ A small batch costs launches, not arithmetic. So the texts stay on the device, b
 padded to a few fixed lengths, and on CUDA each shape's step is recorded once and replayed.
 """
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from operator import call
+from typing import Any
 
 import numpy as np
 import torch
@@ -43,6 +47,7 @@ class DenseSteps:
         self._sums = torch.zeros_like(network.vectors.data) if optimizer.trains_vectors else None
         self._recordings: dict[tuple[int, int], _Recording | None] = {}
         self._stream = torch.cuda.Stream() if device.type == "cuda" else None
+        self._branches: dict[torch.cuda.Stream, list[torch.cuda.Stream]] = {}
         self._pool = torch.cuda.graph_pool_handle() if device.type == "cuda" else None
         self.vector_gradient = torch.empty(0)  # of the last batch's words, with repeats
 
@@ -117,27 +122,55 @@ class DenseSteps:
             vectors.requires_grad_(optimizer.trains_vectors)
             all_ids.append(ids.flatten())
             all_vectors.append(vectors)
-            all_scores.append(network.best_windows(vectors, lengths)[0])
+            all_scores.append(network.best_windows(vectors, lengths, self._side_by_side)[0])
 
         logits = network.classify(_joined(all_scores))
         to_logits = self._objective.gradient(logits.detach(), rows)
         inputs = [*optimizer.layers, *(all_vectors if optimizer.trains_vectors else [])]
-        gradients = torch.autograd.grad(logits, inputs, to_logits)
+        # Keeping the graph keeps its memory from reuse while another stream still reads it.
+        gradients = torch.autograd.grad(logits, inputs, to_logits, retain_graph=True)
         to_layers, to_vectors = (
             gradients[: len(optimizer.layers)],
             gradients[len(optimizer.layers) :],
         )
-        torch.cat([gradient.flatten() for gradient in to_layers], out=optimizer.gradient)
 
-        optimizer.step_layers(now)
-        if self._sums is not None:
+        def step_layers() -> None:
+            torch.cat([gradient.flatten() for gradient in to_layers], out=optimizer.gradient)
+            optimizer.step_layers(now)
+
+        def step_vectors() -> None:
+            if self._sums is None:
+                return
             # Summing in a table of zeros finds each word's total without a change of shape.
             ids = _joined(all_ids)
             by_position = _joined([gradient[:, :, 0].flatten(0, 1) for gradient in to_vectors])
             self.vector_gradient = self._sums.index_add_(0, ids, by_position).index_select(0, ids)
-            self._sums.index_fill_(0, ids, 0)
-            optimizer.step_vectors(ids, self.vector_gradient, now)
+            self._side_by_side(
+                call,
+                [
+                    partial(optimizer.step_vectors, ids, self.vector_gradient, now),
+                    partial(self._sums.index_fill_, 0, ids, 0),
+                ],
+            )
+
+        self._side_by_side(call, [step_layers, step_vectors])
         return logits.detach()
+
+    def _side_by_side(self, work: Callable[..., Any], *arguments: Sequence[Any]) -> list[Any]:
+        """As `map`. No one piece of a small step fills a GPU, so each gets a stream of its own."""
+        if self._stream is None:
+            return list(map(work, *arguments))
+        main, results = torch.cuda.current_stream(), []
+        streams = self._branches.setdefault(main, [])
+        while len(streams) < len(arguments[0]):
+            streams.append(torch.cuda.Stream())
+        for stream, *each in zip(streams, *arguments, strict=False):
+            stream.wait_stream(main)
+            with torch.cuda.stream(stream):
+                results.append(work(*each))
+        for stream in streams[: len(results)]:
+            main.wait_stream(stream)
+        return results
 
 
 def _joined(parts: list[Tensor]) -> Tensor:

@@ -72,16 +72,18 @@ class Optimizer:
         config = self._config
         steps = np.arange(self.steps, self.steps + count)
         self.steps += count
-        rate = row_rate = learning_rates(config, steps)
+        rate = learning_rates(config, steps)
         eps = row_eps = np.full(count, rules.ADADELTA_EPS)
         ticks = np.ones(count)
         if self._kind == rules.ADAM:
             correction = np.sqrt(1 - rules.BETA2 ** (steps + 1))
-            rate = row_rate = rate * correction / (1 - rules.BETA1 ** (steps + 1))
+            rate = rate * correction / (1 - rules.BETA1 ** (steps + 1))
             eps, row_eps = rules.ADAM_EPS * correction, np.full(count, rules.ADAM_EPS)
+        row_rate = rate * config.vector_rate
         if self._shrinks:
             # (1 - rate * l2) * v - rate * g, with the shrinking left to the next catch-up.
-            ticks, row_rate = -np.log1p(-rate * config.l2), rate / (1 - rate * config.l2)
+            left = 1 - row_rate * config.l2
+            ticks, row_rate = -np.log(left), row_rate / left
         after = self._clock + ticks.cumsum()
         self._clock = float(after[-1])
         # Early on, the average forgets faster, so that the random start leaves no trace.

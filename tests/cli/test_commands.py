@@ -1,0 +1,124 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from textcnn import paths
+
+SMALL = ["--filters", 8, "--set", "dim=16", "--set", "learning-rate=0.01", "--device", "cpu"]
+
+
+def test_data_reports_rows_labels_and_skipped_lines(textcnn, tmp_path):
+    path = tmp_path / "few.csv"
+    path.write_text("text,label\nfine film,good\ndull film,bad\nno label here,\n", encoding="utf-8")
+    found = textcnn("data", path, "--json").json
+    assert (found["rows"], found["labels"]) == (2, {"bad": 1, "good": 1})
+    assert [row["line"] for row in found["skipped"]] == [4]
+    assert found["head"][0] == {"text": "fine film", "labels": ["good"]}
+    assert "It has no label." in textcnn("data", path).out
+
+
+def test_train_learns_and_reports_on_standard_error(textcnn, reviews_csv, tmp_path):
+    done = textcnn("train", reviews_csv, "--out", tmp_path / "run", "--epochs", 8, *SMALL, "--json")
+    assert (done.json["train_rows"], done.json["device"]) == (320, "cpu")
+    assert done.json["epochs"] == done.err.count("dev accuracy")
+    assert done.json["test"]["accuracy"] > 0.9 < done.json["dev"]["macro_f1"]
+
+
+def test_a_mode_without_vectors_says_that_it_uses_the_corpus(textcnn, reviews_csv, tmp_path):
+    pytest.importorskip("gensim")
+    done = textcnn("train", reviews_csv, "--out", tmp_path / "run", "--mode", "static", *SMALL)
+    assert done.code == 0
+    assert "word2vec trained on the training rows" in done.err
+    assert "majority class" in done.out
+
+
+def test_predict_answers_every_row_in_order(textcnn, classifier, tmp_path):
+    path = tmp_path / "new.csv"
+    path.write_text("id,text\n1,quite bad\n2,\n3,really good\n", encoding="utf-8")
+    rows = textcnn("predict", classifier.run.folder, "--file", path, "--json").json
+    assert [row["labels"] for row in rows] == [["negative"], [], ["positive"]]
+    assert sum(rows[0]["probabilities"].values()) == pytest.approx(1)
+    [alone] = textcnn("predict", classifier.run.folder, "quite bad", "--json").json
+    assert alone["probabilities"] == pytest.approx(rows[0]["probabilities"], abs=1e-6)
+
+
+def test_users_text_is_printed_as_text(textcnn, classifier):
+    shown = textcnn("predict", classifier.run.folder, "[bold]x[/nope] \x1b[2J").out
+    assert "[bold]x[/nope]" in shown
+    assert "\x1b" not in shown
+
+
+def test_explain_adds_up(textcnn, classifier):
+    found = textcnn(
+        "explain", classifier.run.folder, "Quite bad", "--label", "positive", "--json"
+    ).json
+    assert (found["label"], found["tokens"]) == ("positive", ["Quite", "bad"])
+    assert sum(found["scores"]) == pytest.approx(found["logit"] - found["baseline_logit"], abs=1e-4)
+    assert sum(found["scores"]) < 0
+
+
+def test_filters_find_the_planted_phrases(textcnn, classifier):
+    rows = textcnn("filters", classifier.run.folder, "--json").json
+    assert [row["filter"] for row in rows] == list(range(len(classifier.model.filter_widths)))
+    tops = {
+        (r["label"], *r["ngrams"][0]["tokens"]) for r in rows if r["width"] == 2 and r["ngrams"]
+    }
+    assert {("positive", "really", "good"), ("negative", "quite", "bad")} <= tops
+
+
+def test_fetch_without_a_name_lists_and_downloads_nothing(textcnn, tmp_path, monkeypatch):
+    monkeypatch.setenv("TEXTCNN_DATA", str(tmp_path))
+    assert ["mr", "data", "1.2", "MB", "no"] in map(str.split, textcnn("fetch").out.split("\n"))
+    assert not any(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("content", "extra", "cause"),
+    [
+        ("", [], "empty"),
+        ("text,label\n" + "".join(f"film {n},good\n" for n in range(30)), [], "one class"),
+        ("text,label\nfine film,good\ndull film,bad\n", [], "too few"),
+        (None, ["--set", "colour=red"], 'no setting "colour"'),
+        (None, ["--epochs", 0], "epochs must be a number from 1"),
+        (None, ["--vectors", "BROKEN"], "broken.bin"),
+        (None, ["--preset", "sgd", "--set", "learning_rate=999"], "stopped being finite"),
+    ],
+)
+def test_bad_input_names_its_cause(textcnn, reviews_csv, tmp_path, content, extra, cause):
+    if content is not None:
+        reviews_csv.write_text(content, encoding="utf-8")
+    broken = tmp_path / "broken.bin"
+    broken.write_bytes(b"\x00\x01 not vectors")
+    extra = [broken if each == "BROKEN" else each for each in extra]
+    done = textcnn("train", reviews_csv, "--out", tmp_path / "run", *extra)
+    assert done.code == 1
+    assert cause in done.err.lower()
+
+
+def test_train_never_overwrites_a_folder(textcnn, reviews_csv, tmp_path):
+    assert "already exists" in textcnn("train", reviews_csv, "--out", tmp_path).err
+    assert list(tmp_path.iterdir()) == [reviews_csv]
+
+
+def test_english_needs_no_optional_library_and_no_utf8_locale(reviews_csv, tmp_path):
+    script = """
+import sys
+for name in ("streamlit", "plotly", "gensim", "jieba", "captum", "numba"):
+    sys.modules[name] = None
+import textcnn
+from textcnn.cli import main
+textcnn.train([sys.argv[1]], sys.argv[2], dim=16, filters=8, learning_rate=0.01, device="cpu")
+sys.argv = ["textcnn", "predict", sys.argv[2], "really good caf\\xe9", "--json"]
+main()
+"""
+    ascii_locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    done = subprocess.run(
+        [sys.executable, "-c", script, reviews_csv.rename(tmp_path / "a.csv"), tmp_path / "run"],
+        capture_output=True, cwd=paths.ROOT, env=os.environ | ascii_locale,
+    )  # fmt: skip
+    assert done.returncode == 0, done.stderr
+    [row] = json.loads(done.stdout)
+    assert (row["text"], row["labels"]) == ("really good café", ["positive"])

@@ -1,0 +1,34 @@
+"""The `textcnn` command. Each command imports its heavy libraries itself, so --help is instant."""
+
+import sys
+
+import typer
+
+from textcnn.cli import app, data, fetch, inspect, predict, study, train
+from textcnn.messages import UserError
+
+commands = typer.Typer(
+    help="Train a TextCNN on English or Chinese text, and look inside it.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+)
+commands.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(
+    app.app
+)
+commands.command()(data.data)
+commands.command()(train.train)
+commands.command()(predict.predict)
+commands.command()(inspect.explain)
+commands.command()(inspect.filters)
+commands.command()(study.study)
+commands.command()(fetch.fetch)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        commands(prog_name="textcnn")
+    except (UserError, OSError) as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,33 @@
+"""Results go to standard output, and progress to standard error."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def print_json(value: Any) -> None:
+    # JSON is UTF-8 whatever the terminal's encoding is.
+    sys.stdout.buffer.write(json.dumps(value, ensure_ascii=False).encode(errors="replace") + b"\n")
+
+
+def printable(text: object) -> str:
+    """Users' text cannot move the cursor or start a line."""
+    return _CONTROL.sub(" ", str(text))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rich.cells import cell_len
+
+    table = [list(map(printable, row)) for row in (header, *rows)]
+    widths = [max(cell_len(row[at]) for row in table) for at in range(len(header) - 1)]
+    for *cells, last in table:
+        padded = (c + " " * (width - cell_len(c)) for c, width in zip(cells, widths, strict=True))
+        print(*padded, last, sep="  ")
+
+
+def note(text: object) -> None:
+    print(printable(text), file=sys.stderr, flush=True)
