@@ -1,0 +1,69 @@
+"""A new labelled file in the terms of a model, whose classes it may lack or go beyond."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from textcnn.data import labels
+from textcnn.data.dataset import Dataset
+from textcnn.data.reading import ReadOptions, Source, read_labelled
+from textcnn.messages import UserError
+from textcnn.model.model import Model
+
+_SEPARATOR = re.compile(f"[{labels.SEPARATORS}]")
+
+
+def read_for(model: Model, file: Source, options: ReadOptions) -> Dataset:
+    dataset = read_labelled(file, options)
+    if dataset.multi_label and not model.multi_label:
+        # A class such as "Food, drink" looks like two labels in a small file.
+        dataset = read_labelled(file, replace(options, label_separator=""))
+        if dataset.multi_label:
+            raise UserError(
+                "{name} gives some texts several labels or none, and this model gives each text "
+                "one. Use a file with one label for each text.",
+                name=dataset.name,
+            )
+    return dataset
+
+
+def new_labels(model: Model, dataset: Dataset) -> list[str]:
+    """The file's labels that are no class of the model."""
+    return list(align(model, dataset, {})[1][len(model.classes) :])
+
+
+def align(
+    model: Model, dataset: Dataset, same_as: Mapping[str, str]
+) -> tuple[np.ndarray, tuple[str, ...]]:
+    """The targets, and their classes: the model's, then the new ones.
+
+    Labels match by name, whatever their case, or as `same_as` says.
+    """
+    classes = list(model.classes)
+    numbers = {labels.key(name): at for at, name in enumerate(classes)}
+    numbers |= {name: at for at, name in enumerate(classes)}
+
+    def find(label: str) -> int | None:
+        label = same_as.get(label, label)
+        return numbers.get(label, numbers.get(labels.key(label)))
+
+    meanings = []
+    for label in dataset.classes:
+        found = [find(label)]
+        if found == [None] and model.multi_label:
+            # Too few rows for the reader to see that "a;b" is a list.
+            found = [find(piece.strip()) for piece in _SEPARATOR.split(label)]
+        if None in found:
+            found = [len(classes)]
+            classes.append(label)
+        meanings.append(found)
+
+    if not model.multi_label:
+        return np.array(meanings, np.int64)[dataset.targets, 0], tuple(classes)
+    targets = np.zeros((len(dataset), len(classes)), bool)
+    for at, meaning in enumerate(meanings):
+        rows = dataset.targets[:, at] if dataset.multi_label else dataset.targets == at
+        targets[np.ix_(rows, np.array(meaning))] = True
+    return targets, tuple(classes)

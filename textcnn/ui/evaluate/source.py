@@ -1,0 +1,155 @@
+"""Which texts the model is judged on: dev, test, or a labelled file."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+import streamlit as st
+
+from textcnn.analysis import new_labels
+from textcnn.analysis.evaluation import Evaluation, evaluate, evaluate_split
+from textcnn.charts import views
+from textcnn.charts.evaluation import score_tiles
+from textcnn.charts.markup import shorten
+from textcnn.classifier import Classifier
+from textcnn.data.dataset import Dataset, Split
+from textcnn.data.options import quoted
+from textcnn.messages import _
+from textcnn.runs.run import Run
+from textcnn.ui import state
+from textcnn.ui.components import show_html
+from textcnn.ui.evaluate.files import HeldFile, file_menu, held_file, read_held
+from textcnn.ui.inert import plain
+from textcnn.ui.language import current_language
+from textcnn.ui.models import load_classifier
+
+_SOURCE = "evaluate.source"
+_MOST_MATCHED = 30
+
+
+class Judged(NamedTuple):
+    source: str  # "dev", "test" or "file"
+    evaluation: Evaluation
+
+
+def judged_texts(classifier: Classifier) -> Judged | None:
+    """Draw the scores beside the choice of texts. None while a file is awaited."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        tiles = st.container()
+        source = _choose_source(classifier.run)
+    if source == "file":
+        evaluation = _on_file(classifier)
+    else:
+        with st.spinner(_("Scoring the texts…")):
+            evaluation = _on_split(classifier.run, classifier.run.model_version, source)
+    if source == "test":
+        caution = _(
+            "These are the test texts. Whatever you change after studying them makes the test "
+            "score too hopeful, so explore on dev."
+        )
+        show_html(views.note(caution, warning=True))
+    with tiles:
+        if evaluation is None:
+            show_html(views.note(_("Score the model on labelled texts of your own.")))
+            return None
+        show_html(score_tiles(evaluation))
+    return Judged(source, evaluation)
+
+
+def _choose_source(run: Run) -> str:
+    titles = {"dev": _("Dev"), "test": _("Test"), "file": _("New file")}
+    if not run.has_dataset:
+        st.caption(_("This run came without its texts, so it has no dev or test texts to show."))
+        return "file"
+    key = f"{_SOURCE}.{current_language()}"
+    st.segmented_control(
+        _("Texts to score"),
+        list(titles),
+        format_func=titles.__getitem__,
+        required=True,
+        key=state.sync_widget(key, st.session_state.get(_SOURCE, "dev")),
+        on_change=lambda: st.session_state.update({_SOURCE: st.session_state[key]}),
+        label_visibility="collapsed",
+    )
+    return st.session_state[key]
+
+
+@lru_cache(4)
+def _on_split(run: Run, version: int, name: str) -> Evaluation:
+    classifier = load_classifier(run)
+    split = Split[name.upper()]
+    return evaluate_split(classifier.pooler, classifier.dataset, classifier.corpus, split)
+
+
+def _on_file(classifier: Classifier) -> Evaluation | None:
+    hint = _("Any format that the Data page reads. It may lack some classes, or have new ones.")
+    held = held_file("evaluate.labelled", _("A file of labelled texts"), hint)
+    if held is None:
+        return None
+    model, run = classifier.model, classifier.run
+    dataset = read_held(
+        held, model.multi_label, lambda: new_labels.read_for(model, held.upload, held.options)
+    )
+    if dataset is None:
+        return None
+
+    def score() -> Evaluation:
+        corpus = classifier.tokenizer.corpus(dataset.texts)
+        aligned = new_labels.align(model, dataset, held.same_as)
+        return evaluate(classifier.pooler, dataset.texts, corpus, *aligned)
+
+    model_key = run.folder, run.model_version
+    with st.spinner(_("Scoring the texts…")):
+        evaluation = held.cached("scores", (model_key, tuple(held.same_as.items())), score)
+    with st.container(horizontal=True, vertical_alignment="center", key="lab-file-facts"):
+        show_html(_file_facts(classifier, dataset, evaluation))
+        if new := held.cached("new", model_key, lambda: new_labels.new_labels(model, dataset)):
+            _match_labels(held, new, model.classes)
+        columns = [] if dataset.columns is None else dataset.columns.column_names
+        file_menu(held, columns, {"text": dataset.text_columns, "label": dataset.label_columns})
+    return evaluation
+
+
+def _file_facts(classifier: Classifier, dataset: Dataset, evaluation: Evaluation) -> views.Html:
+    learnt, support = len(classifier.classes), evaluation.class_scores.support
+    facts = [_("Texts scored: {count}.", count=f"{len(dataset):,}")]
+    if dataset.skipped:
+        first = dataset.skipped[0]
+        facts.append(
+            _(
+                "Rows skipped: {count}. Line {line}: {reason}",
+                count=len(dataset.skipped),
+                line=first.line,
+                reason=first.reason,
+            )
+        )
+    if new := evaluation.classes[learnt:]:
+        facts.append(
+            _("Never learnt, so always counted as mistakes: {labels}.", labels=quoted(new, 4))
+        )
+    if absent := [classifier.classes[at] for at in np.flatnonzero(support[:learnt] == 0)]:
+        facts.append(_("Not in this file: {labels}.", labels=quoted(absent, 4)))
+    return views.note(" ".join(facts), warning=bool(new or dataset.skipped))
+
+
+def _match_labels(held: HeldFile, new: list[str], classes: tuple[str, ...]) -> None:
+    """For a file that calls the same classes by other names, such as 0 and 1."""
+
+    def match(label: str, key: str) -> None:
+        held.same_as.pop(label, None)
+        if st.session_state[key] is not None:
+            held.same_as[label] = st.session_state[key]
+
+    with st.popover(_("Match labels"), icon=":material/link:", key=f"{held.id}.match"):
+        for label in new[:_MOST_MATCHED]:
+            now = held.same_as.get(label)
+            key = state.sync_widget(f"{held.id}.same.{label}", now if now in classes else None)
+            st.selectbox(
+                plain(_("“{label}” in the file is the model's", label=shorten(label, 40))),
+                classes,
+                None,
+                placeholder=_("A new class"),
+                key=key,
+                on_change=match,
+                args=(label, key),
+            )
