@@ -1,11 +1,25 @@
 import streamlit as st
 
-from textcnn.ui.data_sources import choose_source
+from textcnn.messages import _
+from textcnn.ui.data_sources import public_list, sample_list, stored_list
+from textcnn.ui.data_upload import upload_form
 from textcnn.ui.data_view import show_chosen_data
 from textcnn.ui.shell import showing_errors
 
+# Long lists scroll by themselves, so that what a click opens stays in sight.
+LIST_HEIGHT = 580
+
 sources, view = st.columns([1, 2.05], gap="medium")
-with sources, st.container(gap="xsmall"), showing_errors():
-    choose_source()
+upload, samples, public, stored = sources.tabs(
+    [_("Upload"), _("Samples"), _("Public"), _("Stored")]
+)
+with upload, st.container(gap="xsmall"), showing_errors():
+    upload_form()
+with samples:
+    sample_list()
+with public, st.container(height=LIST_HEIGHT, border=False):
+    public_list()
 with view, st.container(gap="xsmall"), showing_errors():
     show_chosen_data()
+with stored, st.container(height=LIST_HEIGHT, border=False):
+    stored_list()  # last, since showing an upload stores it

@@ -51,7 +51,9 @@ def test_one_class_is_refused_until_a_second_file_brings_another(tab):
     tab.expect(page.get_by_role("alert")).to_contain_text("one class only")
     upload(tab, bad_txt="".join(f"Film{n} is poor, really\n" for n in range(10)))
     tab.expect(page.locator(".lab-data-classes")).to_have_text("bad10good10")
-    tab.expect(page.locator(".lab-data-split")).to_have_text("Training 16Dev 2Test 2")
+    tab.expect(page.locator(".lab-data-split")).to_have_text("Training set 16Dev set 2Test set 2")
+    page.get_by_role("tab", name="Stored").click()
+    tab.expect(page.locator(".lab-data-entry").get_by_text("good + bad")).to_be_visible()
 
 
 def test_a_chinese_workbook_and_a_sample_open_in_chinese(tab):

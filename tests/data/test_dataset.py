@@ -54,7 +54,7 @@ def test_the_fingerprint_follows_content_and_split_but_not_the_name(reviews):
     assert replace(reviews, name="other").fingerprint == reviews.fingerprint
 
 
-@pytest.mark.parametrize(("name", "classes"), zip(SAMPLES, (2, 2, 4), strict=True))
+@pytest.mark.parametrize(("name", "classes"), list(zip(SAMPLES, (2, 2, 4), strict=True)))
 def test_a_sample_is_the_same_as_its_file_uploaded(name, classes):
     sample = load_sample(name)
     assert len(sample.classes) == classes
@@ -65,11 +65,12 @@ def test_checks_give_their_rows(reviews):
     texts = ["Twice", "both", "twice ", "Both", "alone", *(f"text {n}" for n in range(40))]
     dataset = Dataset.from_texts("set", texts, [*"aaabc", *"ab" * 20])
     split = np.zeros(45, np.int8)
-    split[2] = 2
+    split[[2, 4]] = 2
     assert {each.kind: each.rows.tolist() for each in check(replace(dataset, split=split))} == {
         "conflicts": [1, 3],
         "duplicates": [0, 2, 1, 3],
         "leaks": [0, 2],
+        "unseen": [4],
         "rare": [4],
         "imbalance": [4],
     }

@@ -13,7 +13,11 @@ HEIGHT = 125
 MOST_CLASSES = 60
 MOST_TOKENS = 24
 MOST_BINS = 40
-SPLIT_NAMES = {Split.TRAIN: N_("Training"), Split.DEV: N_("Dev"), Split.TEST: N_("Test")}
+SPLIT_NAMES = {
+    Split.TRAIN: N_("Training set"),
+    Split.DEV: N_("Dev set"),
+    Split.TEST: N_("Test set"),
+}
 
 
 def class_balance(dataset: Dataset) -> Html:

@@ -15,7 +15,7 @@ IMBALANCE_FROM = 3
 
 @dataclass(frozen=True)
 class Finding:
-    kind: str  # duplicates, conflicts, leaks, rare or imbalance
+    kind: str  # duplicates, conflicts, leaks, unseen, rare or imbalance
     message: Message
     rows: np.ndarray  # positions; the copies of a text are next to each other
 
@@ -69,6 +69,14 @@ def _classes(dataset: Dataset) -> list[Finding]:
         return np.flatnonzero(np.isin(dataset.targets, classes))
 
     findings = []
+    unseen = np.flatnonzero((dataset.class_counts(dataset.rows(Split.TRAIN)) == 0) & (counts > 0))
+    if len(unseen):
+        message = Message(
+            "Classes with no training rows: {classes}. A model cannot learn them; check that all "
+            "the files spell their labels alike.",
+            classes=quoted([dataset.classes[each] for each in unseen], 6),
+        )
+        findings.append(Finding("unseen", message, rows_of(unseen)))
     rare = np.flatnonzero(counts < RARE_BELOW)
     if len(rare):
         message = Message(

@@ -104,7 +104,7 @@ def open_files(
     names = options.class_names
     if class_file and not names:
         names = Upload(class_file.name, class_file.content)
-    stems = dict.fromkeys(PurePath(name_of(source)).stem for source in sources)
+    stems = dict.fromkeys(PurePath(file.parts[0]).stem for file in groups[Split.TRAIN])
     name = " + ".join(list(stems)[:3]) + (" + …" if len(stems) > 3 else "")
     return Opened(name, parts, labels.read_class_names(names))
 

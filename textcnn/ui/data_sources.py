@@ -9,26 +9,12 @@ from textcnn.data.samples import SAMPLES, load_sample
 from textcnn.messages import N_, _
 from textcnn.ui import state
 from textcnn.ui.components import show_html
-from textcnn.ui.data_upload import current_draft, upload_form
+from textcnn.ui.data_upload import current_draft
 from textcnn.ui.home import current_workspace
 from textcnn.ui.inert import plain
 from textcnn.ui.shell import showing_errors
 
-LIST_HEIGHT = 580
 LANGUAGES = {"en": N_("English"), "zh": N_("Chinese")}
-
-
-def choose_source() -> None:
-    upload, samples, public, stored = st.tabs([_("Upload"), _("Samples"), _("Public"), _("Stored")])
-    with upload, st.container(gap="xsmall"):
-        upload_form()
-    with samples:
-        _samples()
-    # The lists scroll by themselves, so that what a click opens stays in sight.
-    with public, st.container(height=LIST_HEIGHT, border=False):
-        _public()
-    with stored, st.container(height=LIST_HEIGHT, border=False):
-        _stored()
 
 
 def open_data(dataset: Dataset) -> None:
@@ -45,7 +31,7 @@ def _row() -> st.delta_generator.DeltaGenerator:
     return st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall")
 
 
-def _samples() -> None:
+def sample_list() -> None:
     st.caption(_("Small sets that come with the app, model-written and model-labelled."))
     for name, sample in SAMPLES.items():
         with _row():
@@ -54,7 +40,7 @@ def _samples() -> None:
                 open_data(load_sample(name))
 
 
-def _public() -> None:
+def public_list() -> None:
     st.caption(_("Published benchmarks. Nothing downloads until you ask."))
     for name, entry in catalogue.CATALOGUE.items():
         present = catalogue.is_present(name)
@@ -84,7 +70,7 @@ def _open_public(name: str) -> None:
     open_data(catalogue.load(name))
 
 
-def _stored() -> None:
+def stored_list() -> None:
     workspace = current_workspace()
     ids = workspace.dataset_ids()
     if not ids:
