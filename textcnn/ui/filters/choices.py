@@ -35,9 +35,10 @@ class Page:
 
     @property
     def choices(self) -> Choices:
-        """They start afresh with each run, since filter numbers mean nothing in another."""
-        if _KEY not in st.session_state or st.session_state[_KEY].run != self.classifier.run.id:
-            st.session_state[_KEY] = Choices(self.classifier.run.id)
+        """Only the view carries over to another run, where filter numbers mean nothing."""
+        run = self.classifier.run.id
+        if (earlier := st.session_state.setdefault(_KEY, Choices(run))).run != run:
+            st.session_state[_KEY] = Choices(run, earlier.view)
         return st.session_state[_KEY]
 
     @property
