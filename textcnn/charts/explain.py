@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from textcnn.model.trace import Trace
 
 NOTHING = "–"
+# With more tokens, rows with numbers would wrap, and the numbers wait for the pointer.
+MOST_NUMBERED = 12
 _LABELS_NAMED = 2
 
 
@@ -103,7 +105,7 @@ def methods(
                 check.scores,
                 known=trace.known,
                 largest=largest if method.signed else None,
-                numbers=True,
+                numbers=len(trace.tokens) <= MOST_NUMBERED,
                 click=lambda position: trace.tokens[position].word,
                 colour=theme.score_colour if method.signed else theme.activation_colour,
             )

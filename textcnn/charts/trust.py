@@ -47,7 +47,7 @@ def curves(
     ticks = {"tickformat": ".0%"} if counts is None else {"tickvals": np.unique(counts).tolist()}
     return theme.figure(
         *map(line, summaries),
-        height=390,
+        height=380,
         showlegend=False,
         hovermode="x unified",
         title={"text": plotly_text(probability)},

@@ -34,11 +34,12 @@ def comparison(
             trace.text,
             trace.tokens,
             target.score(trace.word_shares),
-            # An unknown word can be deleted too, so here it must take a click.
-            known=None if editable else trace.known,
+            known=trace.known,
             largest=largest,
-            numbers=True,
+            numbers=max(len(first.tokens), len(second.tokens)) <= explain.MOST_NUMBERED,
             click=(lambda position: {"position": position}) if editable else None,
+            click_unknown=True,
+            selected=chosen if editable else None,
         )
         chance = views.percent(float(target.probability(trace.model, trace.logits)))
         name = explain.probability_name(trace, target)
@@ -63,7 +64,6 @@ def _offers(trace: "Trace", target: Target, chosen: int, edits: Sequence[Edit]) 
             " ",
             tag("b", views.signed(edit.change)),
             click={"edit": edit.word},
-            data_span=f"{chosen} {chosen}",
         )
 
     token = trace.tokens[chosen]
@@ -80,7 +80,7 @@ def _offers(trace: "Trace", target: Target, chosen: int, edits: Sequence[Edit]) 
             "div.lab-row",
             tag("b", f"“{shorten(trace.text[token.start : token.end], 30)}”"),
             chip(deletion),
-            swaps and [views.note(_("or swap in a neighbour:")), map(chip, swaps)],
+            [views.note(_("or swap it for")), map(chip, swaps)] if swaps else None,
         ),
         views.note(how),
     )

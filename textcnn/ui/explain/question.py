@@ -40,7 +40,7 @@ def ask(classifier: "Classifier") -> Question:
     with st.container(horizontal=True, vertical_alignment="center", key="lab-target"):
         label = _choose_class(classifier, "label", _("Explain"), _("the model's answer"))
         rest = _("its absence") if classifier.model.multi_label else _("all other classes")
-        against = _choose_class(classifier, "against", _("against"), rest)
+        against = _choose_class(classifier, "against", _("rather than"), rest)
         verdict = st.container()
     trace = require_trace(classifier, text)
     label = likeliest(trace) if label is None else label

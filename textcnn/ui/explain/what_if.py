@@ -17,7 +17,7 @@ from textcnn.ui.sentence import trace_of
 if TYPE_CHECKING:
     from textcnn.model.trace import Trace
 
-SWAPS_OFFERED = 6
+SWAPS_OFFERED = 5
 _BOX, _CHANGED, _CHOSEN = "explain.second", "explain.changed", "explain.chosen"
 
 
@@ -51,7 +51,7 @@ def _second_sentence(original: str) -> str:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.text_input(
             _("Sentence to compare"),
-            key=state.sync_widget(_BOX, changed),
+            key=state.sync_widget(_BOX, changed.replace("\n", " ")),
             live="150ms",
             placeholder=_("Type a sentence to compare"),
             autocomplete="off",
