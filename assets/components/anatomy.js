@@ -13,7 +13,10 @@ class Anatomy {
   constructor(parent) {
     this.root = parent.appendChild(document.createElement("div"));
     Object.assign(this.root, { className: "lab-anatomy", tabIndex: -1, anatomy: this });
-    this.player = new Player(() => this.draw(), () => this.root.isConnected);
+    this.player = new Player(
+      () => this.draw(),
+      () => this.root.isConnected,
+    );
     listen(this);
   }
 
@@ -22,6 +25,9 @@ class Anatomy {
   }
 
   show(data, send) {
+    // A filter may have been picked in a chart further down the page.
+    if (data.picks > this.scene?.picks)
+      this.root.scrollIntoView({ block: "nearest", behavior: "smooth" });
     this.send = send;
     this.scene = readScene(data, getComputedStyle(this.root));
     this.measure();
@@ -44,12 +50,17 @@ class Anatomy {
   }
 
   draw() {
-    const canvas = h("div", { class: "lab-anatomy-canvas" }, picture(this.scene, this.layout, this.player));
+    const canvas = h(
+      "div",
+      { class: "lab-anatomy-canvas" },
+      picture(this.scene, this.layout, this.player),
+    );
     patch(this.root, [toolbar(this), canvas]);
   }
 }
 
 export default function ({ parentElement, data, setTriggerValue }) {
-  const anatomy = parentElement.querySelector(".lab-anatomy")?.anatomy ?? new Anatomy(parentElement);
+  const anatomy =
+    parentElement.querySelector(".lab-anatomy")?.anatomy ?? new Anatomy(parentElement);
   anatomy.show(data, setTriggerValue);
 }

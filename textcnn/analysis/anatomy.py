@@ -54,7 +54,7 @@ def shown_filters(trace: Trace, target: int, picked: Sequence[int] = ()) -> list
     room = _SHOWN_PER_BANK.get(len(trace.banks), 1)
     ranked = by_influence(trace, target)
     wanted = list(dict.fromkeys([*reversed(picked), *ranked]))
-    shown = []
+    shown: list[int] = []
     for bank in trace.banks:
         chosen = [number for number in wanted if number in bank.features][:room]
         # A bank that fits keeps its order, so that nothing jumps while the user types.

@@ -7,13 +7,15 @@ import numpy as np
 from textcnn.analysis.anatomy import Parameters, typed_words, window_words
 from textcnn.charts import theme
 from textcnn.charts.markup import Html, plotly_text, shorten, tag
-from textcnn.charts.views import filter_name
 from textcnn.messages import _
 from textcnn.model.trace import Bank, Trace
 
 PADDING_MARK = "∅"
-_ROW_PIXELS, _POOLED_PIXELS, _FRAME_PIXELS = 22, 90, 70
+_ROW_PIXELS, _POOLED_PIXELS, _FRAME_PIXELS = 22, 110, 40
 _MOST_NUMBERED = 12
+# The winning window: around its number, or in a cell that is too narrow for one.
+_FRAME = {"symbol": "square-open", "size": 21, "color": theme.NEUTRAL, "line": {"width": 2}}
+_DOT = {"size": 5, "color": "white", "line": {"width": 1, "color": "black"}}
 
 
 def window_phrase(words: Sequence[str], bank: Bank, window: int) -> str:
@@ -27,7 +29,7 @@ def bank_heatmap(trace: Trace, bank: Bank) -> theme.Figure:
     phrases = [plotly_text(shorten(window_phrase(words, bank, at), 36)) for at in windows]
     pooled, winners = trace.pooled[features], trace.winners[features]
     firing = np.flatnonzero(pooled > 0)
-    name = filter_name("%{x}")  # type: ignore[arg-type]
+    name = _("Filter {number}", number="%{x:d}")
     numbered = len(features) <= _MOST_NUMBERED
 
     maps = {
@@ -40,18 +42,14 @@ def bank_heatmap(trace: Trace, bank: Bank) -> theme.Figure:
     marks = {
         "type": "scatter", "mode": "markers", "name": _("winning window"), "hoverinfo": "skip",
         "x": firing + features[0], "y": winners[firing],
-        "marker": {
-            "symbol": "square" if numbered else "circle", "size": 20 if numbered else 5,
-            "color": "rgba(0,0,0,0)" if numbered else "white",
-            "line": {"width": 1.5 if numbered else 1, "color": "#1B2030"},
-        },
+        "marker": _FRAME if numbered else _DOT,
     }  # fmt: skip
     bars = {
         "type": "bar", "name": _("maximum"), "x": features, "y": pooled, "yaxis": "y2",
         "marker": {"color": theme.ACTIVATION},
         "hovertemplate": name + "<br>%{y:.3f}<extra></extra>",
     }  # fmt: skip
-    means = bars | {"name": _("mean"), "y": bank.maps.mean(1), "marker": {"color": "#C9CCD6"}}
+    means = bars | {"name": _("mean"), "y": bank.maps.mean(1), "marker": {"color": theme.NEUTRAL}}
     height = _ROW_PIXELS * len(windows) + _POOLED_PIXELS
     return theme.figure(
         maps, marks, bars, means,
@@ -59,13 +57,13 @@ def bank_heatmap(trace: Trace, bank: Bank) -> theme.Figure:
         barmode="overlay",
         xaxis={
             "range": [features[0] - 0.5, features[-1] + 0.5], "tickformat": "d",
-            "title": {"text": _("Filter number")}, **({"dtick": 1} if numbered else {}),
+            "tickprefix": "#", "anchor": "y2", **({"dtick": 1} if numbered else {}),
         },
         yaxis={
             "domain": [0, 1 - _POOLED_PIXELS / height], "range": [len(windows) - 0.5, -0.5],
             "tickvals": windows, "ticktext": phrases,
         },
-        yaxis2={"domain": [1 - (_POOLED_PIXELS - 14) / height, 1], "rangemode": "nonnegative"},
+        yaxis2={"domain": [1 - (_POOLED_PIXELS - 30) / height, 1], "nticks": 3},
     )  # fmt: skip
 
 

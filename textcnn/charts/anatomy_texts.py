@@ -22,6 +22,7 @@ TEXTS = {
     "parameters": N_("{count} parameters"),
     "filterCount": N_("{count} filters"),
     "filtersShown": N_("{shown} of {count} filters"),
+    "classesShown": N_("{shown} of {count} classes"),
     "valid": N_("n − h + 1 windows each; the winner is framed"),
     "full": N_("n + h − 1 windows each, with padding; the winner is framed"),
     "filled": N_("n − h + 1 windows each, padded up to one; the winner is framed"),

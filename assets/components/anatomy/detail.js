@@ -2,7 +2,16 @@
 
 import { windowArithmetic } from "./arithmetic.js";
 import { formula } from "./formula.js";
-import { activationScale, caption, cellBox, frame, grid, label, number, signedScale } from "./marks.js";
+import {
+  activationScale,
+  caption,
+  cellBox,
+  frame,
+  grid,
+  label,
+  number,
+  signedScale,
+} from "./marks.js";
 import { largest, range, sum } from "./scene.js";
 import { h } from "./tree.js";
 
@@ -13,40 +22,81 @@ const EXPLANATIONS = { word, max, mean, feature, logit, probability };
 export function detail(view) {
   const { layout, theme, player, pointed } = view;
   const box = layout.detail;
-  const area = { x: box.x + PADDING, y: box.y + 28, width: box.width - 2 * PADDING, height: box.height - 33 };
+  const area = {
+    x: box.x + PADDING,
+    y: box.y + 28,
+    width: box.width - 2 * PADDING,
+    height: box.height - 33,
+  };
   const pooling = player.step === player.filter.map.length;
   const kind = pooling && (!pointed.kind || pointed.kind === "product") ? "max" : pointed.kind;
   const { title, aside, body, note } = (EXPLANATIONS[kind] ?? windowArithmetic)(view, area);
   const titleRoom = area.width * (aside ? 0.47 : 1);
   return [
     h("rect", { ...box, rx: 8, fill: theme.wash, stroke: theme.line }),
-    label(theme, title, area.x, box.y + 16, { size: 14, weight: 700, room: titleRoom, "data-title": "" }),
+    label(theme, title, area.x, box.y + 16, {
+      size: 14,
+      weight: 700,
+      room: titleRoom,
+      "data-title": "",
+    }),
     h("g", {}, body),
-    aside && label(theme, aside, area.x + area.width, box.y + 16, { anchor: "end", room: area.width - titleRoom - 8, "data-note": "" }),
-    note && label(theme, note, area.x + area.width / 2, area.y + area.height - 16, { size: 14, anchor: "middle", room: area.width, "data-note": "" }),
+    aside &&
+      label(theme, aside, area.x + area.width, box.y + 16, {
+        anchor: "end",
+        room: area.width - titleRoom - 8,
+        "data-note": "",
+      }),
+    note &&
+      label(theme, note, area.x + area.width / 2, area.y + area.height - 16, {
+        size: 14,
+        anchor: "middle",
+        room: area.width,
+        "data-note": "",
+      }),
   ];
 }
 
 const middleOf = (area) => ({ ...area, y: area.y + 42 });
-const classOf = ({ scene, pointed }) => scene.classes.find((each) => each.index === pointed.target) ?? scene.explained;
+const classOf = ({ scene, pointed }) =>
+  scene.classes.find((each) => each.index === pointed.target) ?? scene.explained;
 const activations = ({ scene, theme }) => activationScale(theme, scene.largest.activation);
 
 function word({ scene, theme, pointed: { position, channel, column } }, area) {
   const rows = range(scene.channels).map((each) => scene.vector(position, each));
   const width = Math.min(area.width - 100, 64 * scene.dim);
-  const box = { x: area.x + (area.width - width) / 2, y: area.y + 42, width, height: 30 * rows.length };
+  const box = {
+    x: area.x + (area.width - width) / 2,
+    y: area.y + 42,
+    width,
+    height: 30 * rows.length,
+  };
   const body = [
     grid(theme, rows, box, signedScale(theme, scene.largest.vector)),
     frame(cellBox(box, rows.length, scene.dim, channel, column), theme.text),
-    scene.columns?.map((name, at) => caption(theme, name, box.x + ((at + 0.5) * width) / scene.dim, box.y - 10, { anchor: "middle" })),
-    rows.length > 1 && ["trained", "frozen"].map((name, at) => caption(theme, scene.say(name), box.x - 6, box.y + 30 * at + 15, { anchor: "end" })),
+    scene.columns?.map((name, at) =>
+      caption(theme, name, box.x + ((at + 0.5) * width) / scene.dim, box.y - 10, {
+        anchor: "middle",
+      }),
+    ),
+    rows.length > 1 &&
+      ["trained", "frozen"].map((name, at) =>
+        caption(theme, scene.say(name), box.x - 6, box.y + 30 * at + 15, { anchor: "end" }),
+      ),
   ];
-  if (scene.isPadding(position)) return { title: scene.say("padding"), body, note: scene.say("paddingNote") };
+  if (scene.isPadding(position))
+    return { title: scene.say("padding"), body, note: scene.say("paddingNote") };
   const value = number(rows[channel][column], 4);
   return {
-    title: scene.say("wordTitle", { word: scene.word(position), position: position + 1, count: scene.words.length }),
+    title: scene.say("wordTitle", {
+      word: scene.word(position),
+      position: position + 1,
+      count: scene.words.length,
+    }),
     body,
-    note: scene.known[position] ? scene.say("wordNote", { column: column + 1, value }) : scene.say("unknownNote"),
+    note: scene.known[position]
+      ? scene.say("wordNote", { column: column + 1, value })
+      : scene.say("unknownNote"),
   };
 }
 
@@ -55,11 +105,18 @@ function wholeMap(view, area) {
   const { map, winner } = view.focus.filter;
   const width = Math.min(area.width, 52 * map.length);
   const box = { x: area.x + (area.width - width) / 2, y: area.y + 14, width, height: 28 };
-  return [grid(view.theme, [map], box, activations(view)), map[winner] > 0 && frame(cellBox(box, 1, map.length, 0, winner), view.theme.text)];
+  return [
+    grid(view.theme, [map], box, activations(view)),
+    map[winner] > 0 && frame(cellBox(box, 1, map.length, 0, winner), view.theme.text),
+  ];
 }
 
 function max(view, area) {
-  const { scene, theme, focus: { filter } } = view;
+  const {
+    scene,
+    theme,
+    focus: { filter },
+  } = view;
   const { number, map, winner } = filter;
   const parts = [
     { id: "maximum", name: scene.say("maximum"), value: map[winner], scale: activations(view) },
@@ -69,12 +126,21 @@ function max(view, area) {
   return {
     title: scene.say("poolTitle", { filter: scene.filterName(number), count: map.length }),
     body: [wholeMap(view, area), formula(theme, parts, { ...area, y: area.y + 66 })],
-    note: map[winner] > 0 ? scene.say("poolNote", { phrase: scene.phrase(number, winner) }) : scene.say("silentNote"),
+    note:
+      map[winner] > 0
+        ? scene.say("poolNote", { phrase: scene.phrase(number, winner) })
+        : scene.say("silentNote"),
   };
 }
 
 function mean(view, area) {
-  const { scene, theme, focus: { filter: { number, map } } } = view;
+  const {
+    scene,
+    theme,
+    focus: {
+      filter: { number, map },
+    },
+  } = view;
   const parts = [
     { name: scene.say("total"), value: sum(map) },
     "÷",
@@ -90,7 +156,11 @@ function mean(view, area) {
 }
 
 function feature(view, area) {
-  const { scene, theme, focus: { number, window } } = view;
+  const {
+    scene,
+    theme,
+    focus: { number, window },
+  } = view;
   const [each, pooled] = [classOf(view), scene.pooled[number]];
   const share = pooled * each.weights[number];
   const parts = [
@@ -98,12 +168,20 @@ function feature(view, area) {
     "×",
     { id: "weight", name: scene.say("weight"), value: each.weights[number] },
     "=",
-    { id: "share", name: scene.say("share"), value: share, scale: signedScale(theme, Math.abs(share)) },
+    {
+      id: "share",
+      name: scene.say("share"),
+      value: share,
+      scale: signedScale(theme, Math.abs(share)),
+    },
   ];
   return {
     title: scene.say("featureTitle", { filter: scene.filterName(number), label: each.name }),
     body: formula(theme, parts, middleOf(area)),
-    note: pooled > 0 ? scene.say("featureNote", { phrase: scene.phrase(number, window) }) : scene.say("silentNote"),
+    note:
+      pooled > 0
+        ? scene.say("featureNote", { phrase: scene.phrase(number, window) })
+        : scene.say("silentNote"),
   };
 }
 
@@ -111,10 +189,16 @@ function logit(view, area) {
   const { scene, theme } = view;
   const each = classOf(view);
   const shares = Array.from(scene.pooled, (pooled, at) => pooled * each.weights[at]);
-  const firing = range(shares.length).filter((at) => shares[at]).sort((a, b) => Math.abs(shares[b]) - Math.abs(shares[a]));
+  const firing = range(shares.length)
+    .filter((at) => shares[at])
+    .sort((a, b) => Math.abs(shares[b]) - Math.abs(shares[a]));
   const rest = firing.splice(TERMS_NAMED);
   const terms = firing.map((at) => ({ name: scene.filterName(at), value: shares[at] }));
-  if (rest.length) terms.push({ name: scene.say("others", { count: rest.length }), value: sum(rest.map((at) => shares[at])) });
+  if (rest.length)
+    terms.push({
+      name: scene.say("others", { count: rest.length }),
+      value: sum(rest.map((at) => shares[at])),
+    });
   const scale = signedScale(theme, largest(terms.map((term) => term.value)));
   const parts = [
     { id: "part", name: scene.say("bias"), value: each.bias },
@@ -122,19 +206,36 @@ function logit(view, area) {
     "=",
     { id: "logit", name: scene.say("logit"), value: each.logit },
   ];
-  return { title: scene.say("logitTitle", { label: each.name }), body: formula(theme, parts, middleOf(area)), note: scene.say("logitNote") };
+  return {
+    title: scene.say("logitTitle", { label: each.name }),
+    body: formula(theme, parts, middleOf(area)),
+    note: scene.say("logitNote"),
+  };
 }
 
 function probability(view, area) {
   const { scene, theme } = view;
   const each = classOf(view);
   const power = (value) => `exp(${number(value)})`;
-  const all = scene.logits.length <= 3 ? `(${scene.logits.map(power).join(" + ")})` : `Σ exp(${scene.say("logit")})`;
-  const below = scene.multiLabel ? { text: `(1 + ${power(each.logit)})` } : { text: all, name: scene.say("allClasses") };
-  const parts = [{ text: power(each.logit) }, "÷", below, "=", { id: "probability", text: each.percent }];
+  const all =
+    scene.logits.length <= 3
+      ? `(${scene.logits.map(power).join(" + ")})`
+      : `Σ exp(${scene.say("logit")})`;
+  const below = scene.multiLabel
+    ? { text: `(1 + ${power(each.logit)})` }
+    : { text: all, name: scene.say("allClasses") };
+  const parts = [
+    { text: power(each.logit) },
+    "÷",
+    below,
+    "=",
+    { id: "probability", text: each.percent },
+  ];
   return {
     title: scene.say("probabilityTitle", { label: each.name }),
     body: formula(theme, parts, middleOf(area)),
-    note: scene.multiLabel ? scene.say("sigmoidNote", { value: number(each.threshold) }) : scene.say("softmaxNote"),
+    note: scene.multiLabel
+      ? scene.say("sigmoidNote", { value: number(each.threshold) })
+      : scene.say("softmaxNote"),
   };
 }

@@ -9,28 +9,44 @@ export async function download(svg, background) {
   await image.decode();
 
   const canvas = document.createElement("canvas");
-  Object.assign(canvas, { width: SHARPNESS * width + 2 * MARGIN, height: SHARPNESS * height + 2 * MARGIN });
+  Object.assign(canvas, {
+    width: SHARPNESS * width + 2 * MARGIN,
+    height: SHARPNESS * height + 2 * MARGIN,
+  });
   const pen = canvas.getContext("2d");
   pen.fillStyle = background;
   pen.fillRect(0, 0, canvas.width, canvas.height);
   pen.drawImage(image, MARGIN, MARGIN, SHARPNESS * width, SHARPNESS * height);
-  Object.assign(document.createElement("a"), { href: canvas.toDataURL(), download: "anatomy.png" }).click();
+  Object.assign(document.createElement("a"), {
+    href: canvas.toDataURL(),
+    download: "anatomy.png",
+  }).click();
 }
 
 /** An image cannot use the page's font, and the labels were measured in it, so it goes inside. */
 async function withFont(svg) {
   const copy = svg.cloneNode(true);
   const family = svg.getAttribute("font-family").split(",")[0].replaceAll('"', "");
-  const faces = [...document.styleSheets].flatMap((sheet) => [...sheet.cssRules]).filter(
-    (rule) => rule instanceof CSSFontFaceRule && rule.style.fontFamily.replaceAll('"', "") === family);
+  const faces = [...document.styleSheets]
+    .flatMap((sheet) => [...sheet.cssRules])
+    .filter(
+      (rule) =>
+        rule instanceof CSSFontFaceRule && rule.style.fontFamily.replaceAll('"', "") === family,
+    );
   const embedded = faces.map(async (face) => {
     const [whole, address] = face.cssText.match(/url\("?([^")]+)"?\)/);
     const response = await fetch(new URL(address, face.parentStyleSheet.href ?? location.href));
     return face.cssText.replace(whole, `url("${await asDataUrl(await response.blob())}")`);
   });
-  copy.appendChild(document.createElementNS(svg.namespaceURI, "style")).textContent = (await Promise.all(embedded)).join("");
+  copy.appendChild(document.createElementNS(svg.namespaceURI, "style")).textContent = (
+    await Promise.all(embedded)
+  ).join("");
   return new XMLSerializer().serializeToString(copy);
 }
 
 const asDataUrl = (blob) =>
-  new Promise((resolve) => Object.assign(new FileReader(), { onload: ({ target }) => resolve(target.result) }).readAsDataURL(blob));
+  new Promise((resolve) =>
+    Object.assign(new FileReader(), {
+      onload: ({ target }) => resolve(target.result),
+    }).readAsDataURL(blob),
+  );

@@ -4,8 +4,12 @@ const OWN_KEYS = "input, textarea, select, [role=tab], [role=radio], [role=slide
 
 export function listen(anatomy) {
   const { root, player } = anatomy;
-  const place = (event) => new DOMPoint(event.clientX, event.clientY).matrixTransform(anatomy.svg.getScreenCTM().inverse());
-  const handler = (event, name) => event.composedPath().find((node) => node instanceof SVGElement && node[name])?.[name];
+  const place = (event) =>
+    new DOMPoint(event.clientX, event.clientY).matrixTransform(
+      anatomy.svg.getScreenCTM().inverse(),
+    );
+  const handler = (event, name) =>
+    event.composedPath().find((node) => node instanceof SVGElement && node[name])?.[name];
   const pointed = (event) => handler(event, "point")?.(place(event).x, place(event).y) ?? null;
 
   let drag = null;
@@ -24,20 +28,24 @@ export function listen(anatomy) {
   };
 
   let unspent = 0;
-  root.addEventListener("wheel", (event) => {
-    const { layout } = anatomy;
-    const { y } = place(event);
-    if (y < layout.top || y > layout.bottom || event.ctrlKey) return;
-    const { firstRow, endRow } = anatomy.scene;
-    // At either end of the text, the page scrolls as usual.
-    if (player.scroll === (event.deltaY < 0 ? firstRow : endRow - layout.rowsInView)) return;
-    event.preventDefault();
-    unspent += event.deltaY / layout.rowHeight;
-    const rows = Math.trunc(unspent);
-    unspent -= rows;
-    player.pointed = null;
-    player.scrollTo(player.scroll + rows);
-  }, { passive: false });
+  root.addEventListener(
+    "wheel",
+    (event) => {
+      const { layout } = anatomy;
+      const { y } = place(event);
+      if (y < layout.top || y > layout.bottom || event.ctrlKey) return;
+      const { firstRow, endRow } = anatomy.scene;
+      // At either end of the text, the page scrolls as usual.
+      if (player.scroll === (event.deltaY < 0 ? firstRow : endRow - layout.rowsInView)) return;
+      event.preventDefault();
+      unspent += event.deltaY / layout.rowHeight;
+      const rows = Math.trunc(unspent);
+      unspent -= rows;
+      player.pointed = null;
+      player.scrollTo(player.scroll + rows);
+    },
+    { passive: false },
+  );
 
   const leaving = new AbortController();
   const whileShown = (action) => (event) => (root.isConnected ? action(event) : leaving.abort());
@@ -45,7 +53,11 @@ export function listen(anatomy) {
     anatomy.measure();
     player.scrollTo(player.scroll);
   });
-  document.addEventListener("keydown", whileShown((event) => press(anatomy, event)), leaving);
+  document.addEventListener(
+    "keydown",
+    whileShown((event) => press(anatomy, event)),
+    leaving,
+  );
   addEventListener("resize", resize, leaving);
   new ResizeObserver(() => requestAnimationFrame(resize)).observe(root);
 }
@@ -73,7 +85,9 @@ function press({ root, player }, event) {
     ArrowRight: stepping(1),
     ...(presenting && { PageUp: stepping(-1), PageDown: stepping(1) }),
     ...(root.contains(event.target) && { ArrowUp: turning(-1), ArrowDown: turning(1) }),
-    ...((event.target === root || (presenting && !event.target.closest("button, a"))) && { " ": () => player.playOrPause() }),
+    ...((event.target === root || (presenting && !event.target.closest("button, a"))) && {
+      " ": () => player.playOrPause(),
+    }),
   };
   if (!Object.hasOwn(actions, event.key)) return;
   event.preventDefault();

@@ -4,14 +4,17 @@ import { clamp, range, sum } from "./scene.js";
 
 const [WIDTH, HEIGHT] = [1000, 520];
 const [BODY_TOP, BODY_BOTTOM] = [72, 310];
-const [LEAST_ROW, MOST_ROW] = [17, 34];
+const [LEAST_ROW, MOST_ROW] = [17, 40];
 const [BANK_TOP, BANK_CAPTION, BANK_FOOT, BANK_GAP] = [44, 19, 5, 5];
 const LEAST_SCALE = 0.8;
 
 export function layOut(scene, root) {
   // As large as fits under the sentence without scrolling; spare width goes to the cells.
-  const above = 9.2 * parseFloat(getComputedStyle(document.documentElement).fontSize);
-  const fitting = Math.min(root.clientWidth / WIDTH, Math.max((innerHeight - above) / HEIGHT, 0.95));
+  const above = 10 * parseFloat(getComputedStyle(document.documentElement).fontSize);
+  const fitting = Math.min(
+    root.clientWidth / WIDTH,
+    Math.max((innerHeight - above) / HEIGHT, 0.95),
+  );
   const scale = Math.max(fitting, LEAST_SCALE);
   const width = Math.max(WIDTH, Math.floor(root.clientWidth / scale));
   const x = (thousandths) => Math.round((thousandths * width) / WIDTH);
@@ -19,7 +22,10 @@ export function layOut(scene, root) {
   const rows = scene.endRow - scene.firstRow;
   const rowHeight = clamp((BODY_BOTTOM - BODY_TOP) / rows, LEAST_ROW, MOST_ROW);
   return {
-    scale, width, x, rowHeight,
+    scale,
+    width,
+    x,
+    rowHeight,
     height: HEIGHT,
     top: BODY_TOP,
     bottom: BODY_BOTTOM,
@@ -38,7 +44,9 @@ function placeBanks({ filters }, left, right) {
   const byBank = new Set(filters.map((filter) => filter.bank)).size <= 4;
   for (const filter of filters) {
     const last = pairs.at(-1);
-    last?.length === 1 && (!byBank || last[0].bank === filter.bank) ? last.push(filter) : pairs.push([filter]);
+    last?.length === 1 && (!byBank || last[0].bank === filter.bank)
+      ? last.push(filter)
+      : pairs.push([filter]);
   }
   const slots = pairs.map((pair) => Math.max(...pair.map((filter) => filter.bank.width)));
   const frames = pairs.length * (BANK_CAPTION + BANK_FOOT + BANK_GAP) - BANK_GAP;
@@ -57,6 +65,8 @@ function placeBanks({ filters }, left, right) {
 function placeMaps({ filters, banks }, left, right) {
   const gap = 10;
   const width = (right - left - gap * (banks.length - 1)) / filters.length;
-  const lefts = range(filters.length).map((at) => left + at * width + gap * banks.indexOf(filters[at].bank));
+  const lefts = range(filters.length).map(
+    (at) => left + at * width + gap * banks.indexOf(filters[at].bank),
+  );
   return { left, right, width, leftOf: (filter) => lefts[filters.indexOf(filter)] };
 }

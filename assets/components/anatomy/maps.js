@@ -26,40 +26,66 @@ export function featureMaps(view) {
 function windowCount({ scene, layout, theme }, bank, padded) {
   const filters = scene.filters.filter((filter) => filter.bank === bank);
   const [n, width] = [scene.words.length, filters.length * layout.maps.width];
-  const working = padded ? `${n} + ${bank.width} − 1` : `${Math.max(n, bank.width)} − ${bank.width} + 1`;
+  const working = padded
+    ? `${n} + ${bank.width} − 1`
+    : `${Math.max(n, bank.width)} − ${bank.width} + 1`;
   const text = width > 90 ? `${working} = ${bank.windows}` : String(bank.windows);
   const middle = layout.maps.leftOf(filters[0]) + width / 2;
-  return caption(theme, text, middle, 47, { anchor: "middle", room: width + 6, "data-count": bank.width });
+  return caption(theme, text, middle, 47, {
+    anchor: "middle",
+    room: width + 6,
+    "data-count": bank.width,
+  });
 }
 
 function column({ scene, layout, theme, player, focus, rows, rowTop }, filter) {
   const { number, bank, map } = filter;
   const [x, { width }] = [layout.maps.leftOf(filter), layout.maps];
   const middle = (window) => window - bank.margin + (bank.width - 1) / 2;
-  const box = (window) => ({ x: x + 1, y: rowTop(middle(window)), width: width - 2, height: layout.rowHeight });
-  const inView = range(map.length).filter((window) => middle(window) >= rows[0] && middle(window) <= rows.at(-1));
+  const box = (window) => ({
+    x: x + 1,
+    y: rowTop(middle(window)),
+    width: width - 2,
+    height: layout.rowHeight,
+  });
+  const inView = range(map.length).filter(
+    (window) => middle(window) >= rows[0] && middle(window) <= rows.at(-1),
+  );
   const scale = activationScale(theme, scene.largest.activation);
   const lit = filter === focus.filter;
-  const won = player.hasFilled(filter, map.length) && map[filter.winner] > 0 && inView.includes(filter.winner);
+  const won =
+    player.hasFilled(filter, map.length) &&
+    map[filter.winner] > 0 &&
+    inView.includes(filter.winner);
   return h(
     "g",
     { class: "clickable", "data-map": number },
     label(theme, `#${number}`, x + width / 2, layout.top - 9, {
-      size: 12, anchor: "middle", weight: 700, fill: lit ? theme.accent : undefined, point: () => ({ kind: "filter", filter: number }),
+      size: 12,
+      anchor: "middle",
+      weight: 700,
+      fill: lit ? theme.accent : undefined,
+      point: () => ({ kind: "filter", filter: number }),
     }),
     inView.map((window) =>
       cell(theme, player.hasFilled(filter, window) ? map[window] : null, box(window), scale, {
         point: () => ({ kind: "map", filter: number, window }),
         "data-window": window,
-      })),
+      }),
+    ),
     won && frame(box(filter.winner), theme.text, { "data-winner": filter.winner }),
     lit && inView.includes(focus.window) && frame(grown(box(focus.window)), theme.accent),
   );
 }
 
-const grown = ({ x, y, width, height }) => ({ x: x - 2, y: y - 2, width: width + 4, height: height + 4 });
+const grown = ({ x, y, width, height }) => ({
+  x: x - 2,
+  y: y - 2,
+  width: width + 4,
+  height: height + 4,
+});
 
-export function maxPool({ scene, layout, theme, player, focus, rows, span }) {
+export function maxPool({ scene, layout, theme, player, focus, rows, rowTop, span }) {
   const { left, width } = layout.maps;
   const maxTop = poolBottom(layout) - MAX_HEIGHT;
   const meanTop = maxTop - MEAN_HEIGHT - 2;
@@ -69,17 +95,39 @@ export function maxPool({ scene, layout, theme, player, focus, rows, span }) {
     const [x, done] = [layout.maps.leftOf(filter) + 1, player.hasFilled(filter, map.length)];
     const lit = filter === focus.filter && focus.window === filter.winner && done;
     const maxBox = { x, y: maxTop, width: width - 2, height: MAX_HEIGHT };
-    const pointing = (kind) => ({ point: () => ({ kind, filter: number }), [`data-${kind}`]: number, class: "clickable" });
+    const pointing = (kind) => ({
+      point: () => ({ kind, filter: number }),
+      [`data-${kind}`]: number,
+      class: "clickable",
+    });
+    const lastCell = scene.positions(number, map.length - 1);
+    const mapEnd = Math.min(rowTop((lastCell[0] + lastCell.at(-1)) / 2 + 1), span(rows).bottom);
     return [
-      wire([x + width / 2 - 1, span(rows).bottom], [x + width / 2 - 1, meanTop], { stroke: lit ? theme.accent : theme.line, "stroke-width": 2 }),
-      cell(theme, done ? sum(map) / map.length : null, { ...maxBox, y: meanTop, height: MEAN_HEIGHT }, null, { ...pointing("mean"), opacity: 0.75 }),
+      wire([x + width / 2 - 1, Math.max(mapEnd + 2, layout.top)], [x + width / 2 - 1, meanTop], {
+        stroke: lit ? theme.accent : theme.line,
+        "stroke-width": 2,
+      }),
+      cell(
+        theme,
+        done ? sum(map) / map.length : null,
+        { ...maxBox, y: meanTop, height: MEAN_HEIGHT },
+        null,
+        { ...pointing("mean"), opacity: 0.75 },
+      ),
       cell(theme, done ? scene.pooled[number] : null, maxBox, scale, pointing("max")),
       lit && frame(maxBox, theme.accent),
     ];
   };
   return [
     caption(theme, scene.say("mean"), left - 6, meanTop + MEAN_HEIGHT / 2, { anchor: "end" }),
-    heading(theme, 4, scene.say("pool"), layout.x(580), maxTop + MAX_HEIGHT / 2, left - layout.x(580)),
+    heading(
+      theme,
+      4,
+      scene.say("pool"),
+      layout.x(580),
+      maxTop + MAX_HEIGHT / 2,
+      left - layout.x(580),
+    ),
     scene.filters.map(pooling),
   ];
 }

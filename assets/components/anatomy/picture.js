@@ -14,7 +14,11 @@ export function picture(scene, layout, player) {
   const rowTop = (position) => layout.top + (position - player.scroll) * layout.rowHeight;
   const end = rowTop(player.scroll + layout.rowsInView);
   const view = {
-    scene, layout, player, theme, rowTop,
+    scene,
+    layout,
+    player,
+    theme,
+    rowTop,
     focus: player.focus,
     pointed: player.pointed ?? {},
     rows: range(layout.rowsInView, player.scroll),
@@ -24,7 +28,17 @@ export function picture(scene, layout, player) {
       bottom: clamp(rowTop(positions.at(-1) + 1), layout.top, end),
     }),
   };
-  const stages = [bands, wordMatrix, filterBanks, featureMaps, maxPool, featureVector, outputLayer, detail, scrollbar];
+  const stages = [
+    bands,
+    wordMatrix,
+    filterBanks,
+    featureMaps,
+    maxPool,
+    featureVector,
+    outputLayer,
+    detail,
+    scrollbar,
+  ];
   return h(
     "svg",
     {
@@ -51,7 +65,14 @@ function bands({ layout, theme, focus, rows, span }) {
   };
   const lit = { fill: theme.accent, opacity: 0.2, class: "sliding" };
   const words = span(focus.positions);
-  const strip = (left, right) => h("rect", { x: left, y: words.top, width: right - left, height: words.bottom - words.top, ...lit });
+  const strip = (left, right) =>
+    h("rect", {
+      x: left,
+      y: words.top,
+      width: right - left,
+      height: words.bottom - words.top,
+      ...lit,
+    });
   const line = banks.lines.find((each) => each.filters.includes(focus.filter));
   return [
     banks.lines.map((each) => through(each, span(rows), { fill: theme.text, opacity: 0.035 })),
@@ -67,13 +88,38 @@ function scrollbar({ scene, layout, player, theme }) {
   if (rows <= layout.rowsInView) return [];
   const [x, length] = [layout.width - 9, layout.bottom - layout.top];
   const along = (row) => layout.top + ((row - scene.firstRow) / rows) * length;
-  const drag = (y) => player.scrollTo(Math.round(scene.firstRow + ((y - layout.top) / length) * rows - layout.rowsInView / 2));
+  const drag = (y) =>
+    player.scrollTo(
+      Math.round(scene.firstRow + ((y - layout.top) / length) * rows - layout.rowsInView / 2),
+    );
   return h(
     "g",
     { class: "scrollbar", drag },
-    h("rect", { x, y: layout.top, width: 9, height: length, rx: 4, fill: theme.line, opacity: 0.6 }),
-    h("rect", { x, y: along(player.scroll), width: 9, height: Math.max((layout.rowsInView / rows) * length, 6), rx: 3, opacity: 0.45 }),
+    h("rect", {
+      x,
+      y: layout.top,
+      width: 9,
+      height: length,
+      rx: 4,
+      fill: theme.line,
+      opacity: 0.6,
+    }),
+    h("rect", {
+      x,
+      y: along(player.scroll),
+      width: 9,
+      height: Math.max((layout.rowsInView / rows) * length, 6),
+      rx: 3,
+      opacity: 0.45,
+    }),
     scene.filters.map(({ number, winner }) =>
-      h("rect", { x, y: along(scene.positions(number, winner)[0]), width: 9, height: 2, fill: theme.activation })),
+      h("rect", {
+        x,
+        y: along(scene.positions(number, winner)[0]),
+        width: 9,
+        height: 2,
+        fill: theme.activation,
+      }),
+    ),
   );
 }

@@ -16,10 +16,10 @@ export class Player {
   load(scene) {
     const subject = JSON.stringify([scene.run, scene.words]);
     const same = subject === this.subject && scene.filter(this.selected);
-    const told = scene.selected !== this.scene?.selected && scene.selected !== this.selected;
-    Object.assign(this, { scene, subject });
-    if (same && !told) return this.scrollTo(this.scroll);
-    this.select(scene.selected);
+    const news = scene.picks !== this.scene?.picks || scene.selected !== this.scene?.selected;
+    Object.assign(this, { scene, subject, pointed: null });
+    if (same && !(news && scene.selected !== this.selected)) this.scrollTo(this.scroll);
+    else this.select(scene.selected);
   }
 
   get filter() {
@@ -37,7 +37,12 @@ export class Player {
     const stepping = number === this.selected && step !== null && step < this.filter.map.length;
     const aboutWinner = ["max", "mean", "feature"].includes(pointed?.kind);
     const window = pointed?.window ?? (stepping && !aboutWinner ? step : scene.winners[number]);
-    return { number, window, filter: scene.filter(number), positions: scene.positions(number, window) };
+    return {
+      number,
+      window,
+      filter: scene.filter(number),
+      positions: scene.positions(number, window),
+    };
   }
 
   /** Whether the followed filter has got past this window. Window `length` is the max-pool. */

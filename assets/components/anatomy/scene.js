@@ -1,7 +1,8 @@
 // The data from textcnn/charts/anatomy.py, unpacked, with the few sums that the picture shows.
 
 export const sum = (values) => values.reduce((total, value) => total + value, 0);
-export const largest = (values) => values.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
+export const largest = (values) =>
+  values.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
 export const range = (count, first = 0) => Array.from({ length: count }, (_, at) => first + at);
 export const clamp = (value, low, high) => Math.max(low, Math.min(value, high));
 
@@ -27,7 +28,11 @@ function readTheme(style, colours) {
 
 export function readScene(data, style) {
   const { dim, channels, banks, words } = data;
-  const [vectors, pooled, zeros] = [unpack(data.vectors), unpack(data.pooled), new Float32Array(dim)];
+  const [vectors, pooled, zeros] = [
+    unpack(data.vectors),
+    unpack(data.pooled),
+    new Float32Array(dim),
+  ];
   const bankOf = (number) => banks[Math.floor((number * banks.length) / pooled.length)];
   const isPadding = (position) => position < 0 || position >= words.length;
   const filters = data.filters.map((filter) => {
@@ -68,12 +73,18 @@ export function readScene(data, style) {
     /** The token positions under a filter at one of its windows. */
     positions: (number, window) => range(bankOf(number).width, window - bankOf(number).margin),
     phrase: (number, window) =>
-      scene.positions(number, window).map((at) => (isPadding(at) ? "∅" : words[at])).join(" "),
+      scene
+        .positions(number, window)
+        .map((at) => (isPadding(at) ? "∅" : words[at]))
+        .join(" "),
     /** [slot][dim]. The filter meets each channel, and the results are added. */
     products: (filter, window) =>
       scene.positions(filter.number, window).map((position, slot) => {
         const given = range(channels).map((channel) => scene.vector(position, channel));
-        return Array.from(filter.slots[slot], (weight, at) => weight * sum(given.map((each) => each[at])));
+        return Array.from(
+          filter.slots[slot],
+          (weight, at) => weight * sum(given.map((each) => each[at])),
+        );
       }),
   };
   scene.explained = scene.classes.find((each) => each.index === data.target);

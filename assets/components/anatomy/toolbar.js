@@ -13,8 +13,10 @@ const ICONS = {
   download: "M12 4v11M7 11l5 5 5-5M4 20h16",
 };
 
-const icon = (name) => h("svg", { viewBox: "0 0 24 24", "aria-hidden": true }, h("path", { d: ICONS[name] }));
-const button = (title, onclick, content) => h("button", { title, "aria-label": title, onclick }, content);
+const icon = (name) =>
+  h("svg", { viewBox: "0 0 24 24", "aria-hidden": true }, h("path", { d: ICONS[name] }));
+const button = (title, onclick, content) =>
+  h("button", { title, "aria-label": title, onclick }, content);
 
 // Hundreds of options would otherwise be described again at every move of the pointer.
 const filterOptions = new WeakMap();
@@ -22,8 +24,12 @@ const filterOptions = new WeakMap();
 function optionsFor(scene) {
   if (!filterOptions.has(scene)) {
     const share = (at) => scene.pooled[at] * scene.explained.weights[at];
-    const text = (at) => `${scene.filterName(at)} (${share(at) > 0 ? "+" : ""}${number(share(at))})`;
-    filterOptions.set(scene, scene.ranking.map((at) => h("option", { value: at }, text(at))));
+    const text = (at) =>
+      `${scene.filterName(at)} (${share(at) > 0 ? "+" : ""}${number(share(at))})`;
+    filterOptions.set(
+      scene,
+      scene.ranking.map((at) => h("option", { value: at }, text(at))),
+    );
   }
   return filterOptions.get(scene);
 }
@@ -34,8 +40,22 @@ function select(title, value, choose, options) {
     // Hand the arrow keys back to the picture, unless they are working through this list.
     if (!target.typedIn) target.closest(".lab-anatomy").focus({ preventScroll: true });
   };
-  const noting = (typedIn) => ({ currentTarget }) => void (currentTarget.typedIn = typedIn);
-  return h("select", { title, "aria-label": title, value, onchange, onkeydown: noting(true), onpointerdown: noting(false) }, options);
+  const noting =
+    (typedIn) =>
+    ({ currentTarget }) =>
+      void (currentTarget.typedIn = typedIn);
+  return h(
+    "select",
+    {
+      title,
+      "aria-label": title,
+      value,
+      onchange,
+      onkeydown: noting(true),
+      onpointerdown: noting(false),
+    },
+    options,
+  );
 }
 
 export function toolbar(anatomy) {
@@ -46,15 +66,24 @@ export function toolbar(anatomy) {
     "div",
     { class: "lab-anatomy-bar" },
     button(scene.say("back"), () => player.stepBy(-1), icon("back")),
-    h("button", { class: "play", onclick: () => player.playOrPause() }, icon(action), scene.say(action)),
+    h(
+      "button",
+      { class: "play", onclick: () => player.playOrPause() },
+      icon(action),
+      scene.say(action),
+    ),
     button(scene.say("forward"), () => player.stepBy(1), icon("forward")),
     button(scene.say("speed"), () => player.changeSpeed(), `${player.speed}×`),
-    select(scene.say("chooseFilter"), player.selected, (at) => anatomy.follow(at), optionsFor(scene)),
+    select(
+      scene.say("chooseFilter"),
+      player.selected,
+      (at) => anatomy.follow(at),
+      optionsFor(scene),
+    ),
     select(scene.say("chooseClass"), scene.target, (at) => send("explain", at), classes),
     button(scene.say("openFilter"), () => send("filter", player.selected), icon("open")),
     button(scene.say("download"), () => anatomy.download(), icon("download")),
     scene.reset && button(scene.reset, () => send("reset", true), icon("reset")),
     h("span", { class: "hint" }, scene.hint),
-    scene.badge && h("span", { class: "badge" }, scene.badge),
   );
 }

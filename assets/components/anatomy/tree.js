@@ -5,7 +5,11 @@ const SVG = "http://www.w3.org/2000/svg";
 
 /** Strings become text nodes, never markup. Function attributes become properties. */
 export function h(name, attributes, ...children) {
-  return { name, attributes, children: children.flat(Infinity).filter((child) => child || child === 0) };
+  return {
+    name,
+    attributes,
+    children: children.flat(Infinity).filter((child) => child || child === 0),
+  };
 }
 
 export function patch(parent, children) {
@@ -17,8 +21,9 @@ export function patch(parent, children) {
       node ? node.replaceWith(fresh) : parent.append(fresh);
       node = fresh;
     }
-    if (child.name) update(node, child);
-    else if (node.data !== String(child)) node.data = child;
+    if (node.description === child) return;
+    child.name ? update(node, child) : (node.data = child);
+    node.description = child;
   });
   while (parent.childNodes.length > children.length) parent.lastChild.remove();
 }
@@ -30,8 +35,7 @@ function create(name, parent) {
 }
 
 function update(element, { attributes, children }) {
-  const before = element.described ?? {};
-  element.described = attributes;
+  const before = element.description?.attributes ?? {};
   // Children first: a select box takes its value only once it has its options.
   patch(element, children);
   for (const key in { ...before, ...attributes }) {

@@ -15,9 +15,11 @@ class Choices:
     run: str
     target: int | None = None  # None follows the likeliest class
     picked: list[int] = field(default_factory=list)
+    picks: int = 0  # lets the picture tell a new pick of the same filter from an old one
 
     def pick(self, feature: int) -> None:
         self.picked = [*(each for each in self.picked if each != feature), feature][-_PICKS_KEPT:]
+        self.picks += 1
         state.remember(filter=feature)
 
     def explain(self, target: int) -> None:

@@ -50,7 +50,7 @@ def live_anatomy(classifier: "Classifier") -> None:
             show_html(anatomy_maps.layer_table(trace, parameters))
     elif vocabulary:
         with vocabulary[0]:
-            tiny.show_vocabulary(classifier.info.language)
+            tiny.show_vocabulary(classifier, sentence)
 
 
 def _picture(
@@ -60,6 +60,7 @@ def _picture(
     data |= {
         "run": classifier.run.id,
         "selected": choices.picked[-1] if choices.picked else by_influence(trace, target)[0],
+        "picks": choices.picks,
         "hint": _("Point at any cell to see where it came from. ← and → slide the filter."),
         "reset": _("Back to the most influential")
         if choices.picked or choices.target is not None

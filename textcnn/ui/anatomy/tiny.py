@@ -1,14 +1,20 @@
 """The tiny model on the page: the buttons that load it, and what its numbers mean."""
 
+from typing import TYPE_CHECKING
+
 import streamlit as st
 
-from textcnn.charts import anatomy_maps, views
+from textcnn.charts import anatomy_maps, playground, views
 from textcnn.charts.markup import join
 from textcnn.messages import N_, _
 from textcnn.ui import state
 from textcnn.ui.components import show_html
+from textcnn.ui.examples import examples_for
 from textcnn.ui.home import current_workspace
 from textcnn.workspace.diagram import ensure_diagram, word_groups
+
+if TYPE_CHECKING:
+    from textcnn.classifier import Classifier
 
 # In the order of assets/diagram.json.
 _COLUMNS = N_("good"), N_("bad"), N_("not"), N_("very"), N_("but")
@@ -32,11 +38,16 @@ def meanings() -> dict[str, list[str]]:
     return {"columns": list(map(_, _COLUMNS)), "roles": list(map(_, _ROLES))}
 
 
-def show_vocabulary(language: str) -> None:
+def show_vocabulary(classifier: "Classifier", sentence: str) -> None:
     how = _(
         "Each of a word's five numbers was given a meaning. Filters 0 and 1 spot praise and blame, "
         "2 and 3 overrule them after a negation, and 4 and 5 favour what follows “but”. A bias of "
         "−6 makes a filter wait for both of its words. Learnt weights are never this tidy."
     )
-    table = anatomy_maps.word_table(meanings()["columns"], word_groups(language))
-    show_html(join(views.note(how), table))
+    table = anatomy_maps.word_table(meanings()["columns"], word_groups(classifier.info.language))
+    examples = examples_for(classifier)
+    show_html(
+        join(playground.example_chips(examples, sentence), views.note(how), table),
+        key="anatomy-vocabulary",
+        on_click=lambda click: state.remember(sentence=examples[click["example"]].text),
+    )

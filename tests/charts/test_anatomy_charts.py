@@ -1,0 +1,113 @@
+import base64
+import json
+
+import numpy as np
+import pytest
+
+from tests.networks import random_model, readable_logits
+from textcnn.analysis.anatomy import by_influence, count_parameters, shown_filters
+from textcnn.charts import anatomy
+from textcnn.charts.anatomy_maps import bank_heatmap, layer_table
+from textcnn.charts.waterfall import waterfall
+from textcnn.config import MODES, configure
+from textcnn.messages import UserError
+from textcnn.model.trace import trace
+from textcnn.text.tokenizer import Token
+
+
+def traced(text, classes=3, **settings):
+    """Each letter is a word."""
+    config = configure(**{"dim": 4, "widths": (1, 3), "filters": 10} | settings)
+    tokens = [Token(word, at, at + 1) for at, word in enumerate(text)]
+    return trace(random_model(config, classes), text, tokens)
+
+
+def picture_of(sentence, target=0):
+    parameters = count_parameters(sentence.model, static=False)
+    return anatomy.picture(sentence, target, shown_filters(sentence, target), parameters)
+
+
+def unpacked(text):
+    return np.frombuffer(base64.b64decode(text), "<f4")
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_parameter_counts_are_the_networks_without_the_padding_row(mode):
+    model = traced("abc", mode=mode).model
+    network = model.network
+    padding = 4 * (2 if mode == "multichannel" else 1)
+    counted = count_parameters(model, static=mode == "static")
+    assert counted.total == sum(each.numel() for each in network.state_dict().values()) - padding
+    assert counted.banks == [10 * (1 * 4 + 1), 10 * (3 * 4 + 1)]
+    assert counted.frozen == (7 * 4 if mode in ("static", "multichannel") else 0)
+
+
+def test_the_layer_table_counts_windows():
+    sentence = traced("abcde", padding="valid")
+    table = layer_table(sentence, count_parameters(sentence.model, static=False))
+    assert "<td>3 × 10</td><td>10 × (3 × 4 + 1)</td><td>130</td>" in table
+
+
+def test_each_bank_shows_its_most_influential_filters_until_others_are_picked():
+    sentence = traced("abcdefg", widths=(1, 2, 3))
+    sizes = np.abs(sentence.filter_shares[:, 1]).reshape(3, 10)
+    best = (np.argsort(-sizes, kind="stable")[:, :2] + [[0], [10], [20]]).ravel().tolist()
+    assert shown_filters(sentence, 1) == best
+
+    weakest = [number for number in by_influence(sentence, 1) if number < 10][-3:]
+    assert shown_filters(sentence, 1, weakest[:1]) == [best[0], weakest[0], *best[2:]]
+    assert shown_filters(sentence, 1, weakest) == [*weakest[1:], *best[2:]]
+
+
+def test_filters_that_all_fit_keep_their_order():
+    assert shown_filters(traced("gfe", widths=(2, 3, 4), filters=2), 0, [3]) == [0, 1, 2, 3, 4, 5]
+
+
+@pytest.mark.parametrize("most", [None, 4])
+@pytest.mark.parametrize("padding", ["full", "valid"])
+def test_the_waterfall_runs_without_gaps_from_the_bias_to_the_logit(most, padding):
+    sentence = traced("ab?cd", padding=padding)
+    bars = waterfall(sentence, 2, most)["data"][0]
+    *steps, total = bars["x"]
+    assert steps[0] == sentence.model.network.output_bias[2].item()
+    assert bars["base"][1:-1] == pytest.approx(np.cumsum(steps)[:-1].tolist(), abs=1e-12)
+    assert total == pytest.approx(sum(steps), abs=1e-12)
+    assert total == pytest.approx(readable_logits(sentence.model, ["ab?cd"])[0, 2].item(), abs=1e-5)
+
+    named = {each[0]: step for each, step in zip(bars["customdata"], steps, strict=False) if each}
+    assert named == {at: sentence.filter_shares[at, 2] for at in by_influence(sentence, 2)[:most]}
+    assert len(bars["customdata"]) == len(bars["x"])
+
+
+def test_a_banks_heatmap_lines_up_with_the_words_and_marks_the_winners():
+    sentence = traced("aa<", padding="full")
+    figure = bank_heatmap(sentence, sentence.banks[1])
+    maps, marks, pooled, means = figure["data"]
+    phrases = ["∅ ∅ a", "∅ a a", "a a &lt;", "a &lt; ∅", "&lt; ∅ ∅"]
+    assert figure["layout"]["yaxis"]["ticktext"] == phrases
+    assert maps["z"].shape == (5, 10)
+    assert pooled["y"] == pytest.approx(maps["z"].max(0))
+    assert means["y"] == pytest.approx(maps["z"].mean(0))
+    assert marks["x"].tolist() == (10 + np.flatnonzero(pooled["y"])).tolist()
+    assert marks["y"].tolist() == maps["z"].argmax(0)[marks["x"] - 10].tolist()
+
+
+def test_the_picture_sends_each_word_once_and_every_pooled_activation():
+    sentence = traced("abab?a", mode="multichannel")
+    data = json.loads(json.dumps(picture_of(sentence)))
+    vectors = unpacked(data["vectors"]).reshape(3, 2, 4)
+    assert np.array_equal(vectors[data["vectorRows"]], sentence.vectors)
+    assert np.array_equal(unpacked(data["pooled"]), sentence.pooled)
+
+
+def test_of_many_classes_the_picture_has_the_likeliest_and_the_chosen_one():
+    sentence = traced("abc", classes=28)
+    first, second, *_, last = np.argsort(-sentence.logits).tolist()
+    shown = [each["index"] for each in picture_of(sentence, last)["classes"]]
+    assert shown == [first, second, last]
+
+
+def test_a_text_past_the_limit_is_refused():
+    assert len(picture_of(traced("a" * anatomy.MOST_TOKENS))["words"]) == anatomy.MOST_TOKENS
+    with pytest.raises(UserError, match="1001 tokens"):
+        picture_of(traced("a" * (anatomy.MOST_TOKENS + 1)))
