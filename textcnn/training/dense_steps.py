@@ -33,6 +33,7 @@ class _Recording:
     now: Tensor
     logits: Tensor
     vector_gradient: Tensor
+    vector_ids: Tensor
 
 
 class DenseSteps:
@@ -50,6 +51,7 @@ class DenseSteps:
         self._branches: dict[torch.cuda.Stream, list[torch.cuda.Stream]] = {}
         self._pool = torch.cuda.graph_pool_handle() if device.type == "cuda" else None
         self.vector_gradient = torch.empty(0)  # of the last batch's words, with repeats
+        self.vector_ids = torch.empty(0)  # whose they are
 
     def read(self, ids: np.ndarray) -> None:
         """Take the training texts' word ids, which word dropout changes in each epoch."""
@@ -100,12 +102,14 @@ class DenseSteps:
                     logits = self._step(fixed_rows, [shape], fixed_now)
                 finally:
                     graph.capture_end()
-            recording = _Recording(graph, fixed_rows, fixed_now, logits, self.vector_gradient)
+            recording = _Recording(
+                graph, fixed_rows, fixed_now, logits, self.vector_gradient, self.vector_ids
+            )
             self._recordings[shape] = recording
         recording.rows.copy_(rows)
         recording.now.copy_(now)
         recording.graph.replay()
-        self.vector_gradient = recording.vector_gradient
+        self.vector_gradient, self.vector_ids = recording.vector_gradient, recording.vector_ids
         return recording.logits
 
     def _step(self, rows: Tensor, shapes: list[tuple[int, int]], now: Tensor) -> Tensor:
@@ -142,7 +146,7 @@ class DenseSteps:
             if self._sums is None:
                 return
             # Summing in a table of zeros finds each word's total without a change of shape.
-            ids = _joined(all_ids)
+            ids = self.vector_ids = _joined(all_ids)
             by_position = _joined([gradient[:, :, 0].flatten(0, 1) for gradient in to_vectors])
             self.vector_gradient = self._sums.index_add_(0, ids, by_position).index_select(0, ids)
             self._side_by_side(

@@ -15,11 +15,13 @@ from textcnn.messages import Message, UserError
 from textcnn.model.model import Model
 from textcnn.model.pooling import Pooler
 from textcnn.runs import weights
+from textcnn.runs.recording import save_recording
 from textcnn.runs.records import Epoch, Info, Progress, State, Status
 from textcnn.runs.run import DECISIONS, QUEUED, Run
 from textcnn.text.corpus import Corpus
 from textcnn.text.tokenizer import language_of
 from textcnn.training.devices import choose_device, is_out_of_memory
+from textcnn.training.recording import Recorder
 from textcnn.training.start import untrained_model
 from textcnn.training.trainer import Examples, Trainer
 
@@ -103,6 +105,7 @@ class _Job:
         (run.folder / QUEUED).unlink(missing_ok=True)
         info = run.info
         trainer, examples = self._prepare(info)
+        recorder = Recorder(trainer, examples[Split.TRAIN].corpus) if info.keep_weights else None
 
         self._saved_epoch, saved_at = 0, -_SECONDS_BETWEEN_SAVES
         try:
@@ -112,6 +115,8 @@ class _Job:
                     listener(event)
                 if isinstance(event, Epoch):
                     self.status = replace(self.status, epochs=self.status.epochs + 1)
+                    if recorder:
+                        recorder.after(event.epoch, event.seconds)
                 unsaved = info.keep_weights and trainer.best_epoch > self._saved_epoch
                 if unsaved and event.seconds >= saved_at + _SECONDS_BETWEEN_SAVES:
                     self._keep_best(trainer, info)
@@ -119,6 +124,8 @@ class _Job:
         finally:
             model = self._keep_best(trainer, info)
         assert model is not None  # even Stop scores what there is
+        if recorder:
+            save_recording(run, recorder.finish(model))
         self.status = score_run(run, self.status, model, examples)
         state = State.STOPPED if should_stop() else State.FINISHED
         self.update(state=state, seconds=time.perf_counter() - started)

@@ -18,6 +18,7 @@ class PackedSteps:
         self._path = packed.Packed(network)
         self._offsets = offsets
         self.vector_gradient = torch.empty(0)  # of the last batch's distinct words
+        self.vector_ids = torch.empty(0)  # whose they are
 
     def read(self, ids: np.ndarray) -> None:
         """Take the training texts' word ids, which word dropout changes in each epoch."""
@@ -45,6 +46,7 @@ class PackedSteps:
             optimizer.gradients[name].copy_(gradient)
         to_filters = optimizer.gradients["filters"]
         self.vector_gradient = self._path.backward(to_best, winners, batch, vectors, to_filters)
+        self.vector_ids = ids
 
         optimizer.step_layers(now)
         if optimizer.trains_vectors:
