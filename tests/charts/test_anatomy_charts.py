@@ -82,14 +82,17 @@ def test_the_waterfall_runs_without_gaps_from_the_bias_to_the_logit(most, paddin
 def test_a_banks_heatmap_lines_up_with_the_words_and_marks_the_winners():
     sentence = traced("aa<", padding="full")
     figure = bank_heatmap(sentence, sentence.banks[1])
-    maps, marks, pooled, means = figure["data"]
+    maps, marks, pooled, means, written = figure["data"]
     phrases = ["∅ ∅ a", "∅ a a", "a a &lt;", "a &lt; ∅", "&lt; ∅ ∅"]
     assert figure["layout"]["yaxis"]["ticktext"] == phrases
     assert maps["z"].shape == (5, 10)
     assert pooled["y"] == pytest.approx(maps["z"].max(0))
     assert means["y"] == pytest.approx(maps["z"].mean(0))
-    assert marks["x"].tolist() == (10 + np.flatnonzero(pooled["y"])).tolist()
-    assert marks["y"].tolist() == maps["z"].argmax(0)[marks["x"] - 10].tolist()
+    firing = np.flatnonzero(pooled["y"])
+    assert marks["x"].round().tolist() == (10 + firing).tolist()
+    assert marks["y"].tolist() == maps["z"].argmax(0)[firing].tolist()
+    cells = maps["z"][written["y"], written["x"] - 10]
+    assert list(map(float, written["text"])) == pytest.approx(cells, abs=0.0051)
 
 
 def test_the_picture_sends_each_word_once_and_every_pooled_activation():

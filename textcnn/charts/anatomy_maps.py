@@ -13,9 +13,7 @@ from textcnn.model.trace import Bank, Trace
 PADDING_MARK = "∅"
 _ROW_PIXELS, _POOLED_PIXELS, _FRAME_PIXELS = 22, 110, 40
 _MOST_NUMBERED = 12
-# The winning window: around its number, or in a cell that is too narrow for one.
-_FRAME = {"symbol": "square-open", "size": 21, "color": theme.NEUTRAL, "line": {"width": 2}}
-_DOT = {"size": 5, "color": "white", "line": {"width": 1, "color": "black"}}
+_DOT = {"size": 6, "color": "white", "line": {"width": 1, "color": "black"}}
 
 
 def window_phrase(words: Sequence[str], bank: Bank, window: int) -> str:
@@ -36,13 +34,13 @@ def bank_heatmap(trace: Trace, bank: Bank) -> theme.Figure:
         "type": "heatmap", "x": features, "y": windows, "z": bank.maps.T, "zmin": 0,
         "zmax": float(trace.pooled.max()) or 1, "colorscale": theme.SEQUENTIAL,
         "xgap": int(len(features) <= 150), "ygap": 1, "showscale": False,
-        "texttemplate": "%{z:.2~f}" if numbered else "",
         "hovertemplate": name + "<br>%{y}<br>%{z:.3f}<extra></extra>",
     }  # fmt: skip
     marks = {
         "type": "scatter", "mode": "markers", "name": _("winning window"), "hoverinfo": "skip",
-        "x": firing + features[0], "y": winners[firing],
-        "marker": _FRAME if numbered else _DOT,
+        # Clear of the number in the middle of the cell.
+        "x": firing + features[0] - (0.35 if numbered else 0), "y": winners[firing],
+        "marker": _DOT,
     }  # fmt: skip
     bars = {
         "type": "bar", "name": _("maximum"), "x": features, "y": pooled, "yaxis": "y2",
@@ -52,7 +50,7 @@ def bank_heatmap(trace: Trace, bank: Bank) -> theme.Figure:
     means = bars | {"name": _("mean"), "y": bank.maps.mean(1), "marker": {"color": theme.NEUTRAL}}
     height = _ROW_PIXELS * len(windows) + _POOLED_PIXELS
     return theme.figure(
-        maps, marks, bars, means,
+        maps, marks, bars, means, *([_numbers(bank)] if numbered else []),
         height=height + _FRAME_PIXELS,
         barmode="overlay",
         xaxis={
@@ -65,6 +63,16 @@ def bank_heatmap(trace: Trace, bank: Bank) -> theme.Figure:
         },
         yaxis2={"domain": [1 - (_POOLED_PIXELS - 30) / height, 1], "nticks": 3},
     )  # fmt: skip
+
+
+def _numbers(bank: Bank) -> dict[str, object]:
+    # A heatmap's own text ignores the theme, and vanishes on a dark page.
+    filters, windows = np.indices(bank.maps.shape).reshape(2, -1)
+    return {
+        "type": "scatter", "mode": "text", "hoverinfo": "skip", "showlegend": False,
+        "x": filters + bank.features.start, "y": windows,
+        "text": [f"{round(value, 2):g}" for value in bank.maps.ravel().tolist()],
+    }  # fmt: skip
 
 
 def layer_table(trace: Trace, parameters: Parameters) -> Html:
