@@ -34,7 +34,7 @@ _MODE_SUMMARIES = {
 
 
 def train_form() -> None:
-    dataset_id = _choose_dataset()
+    dataset_id = choose_dataset()
     preset = st.selectbox(
         _("Preset"), list(PRESETS), key="train.preset", filter_mode=None, persist_state="session"
     )
@@ -74,7 +74,7 @@ def train_form() -> None:
         _show_device(settings["device"])
 
 
-def _choose_dataset() -> str:
+def choose_dataset() -> str:
     workspace = current_workspace()
     labels = distinct_labels({each: _describe(each) for each in workspace.dataset_ids()})
     if not labels:
