@@ -49,7 +49,8 @@ def mount(
     """
 
     def callback(event: str, handler: Handler) -> Callable[[], object]:
-        return translated(lambda: handler(st.session_state[key][event]))
+        # An event can arrive just after a rerun has removed its component.
+        return translated(lambda: key in st.session_state and handler(st.session_state[key][event]))
 
     callbacks = {f"on_{event}_change": callback(event, each) for event, each in (on or {}).items()}
     _register(name)(data=data, key=key, height=height, **callbacks)
