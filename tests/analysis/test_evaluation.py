@@ -136,6 +136,7 @@ def test_a_new_file_may_lack_classes_and_bring_others():
         ("差评", "Good", "so-so", "spam"),
     )
     assert aligned(("neg", "pos"), "101", same_as={"0": "neg", "1": "pos"})[0] == [1, 0, 1]
+    assert aligned(("0", "1"), "101", same_as={"1": "another model's"})[0] == [1, 0, 1]
 
 
 def test_labels_are_lists_only_for_a_model_that_gives_several():

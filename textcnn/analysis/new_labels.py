@@ -39,15 +39,15 @@ def align(
 ) -> tuple[np.ndarray, tuple[str, ...]]:
     """The targets, and their classes: the model's, then the new ones.
 
-    Labels match by name, whatever their case, or as `same_as` says.
+    Labels match by name, whatever their case, or else as `same_as` says.
     """
     classes = list(model.classes)
     numbers = {labels.key(name): at for at, name in enumerate(classes)}
     numbers |= {name: at for at, name in enumerate(classes)}
 
     def find(label: str) -> int | None:
-        label = same_as.get(label, label)
-        return numbers.get(label, numbers.get(labels.key(label)))
+        spellings = label, labels.key(label), same_as.get(label)
+        return next((numbers[each] for each in spellings if each in numbers), None)
 
     meanings = []
     for label in dataset.classes:

@@ -14,7 +14,7 @@ from textcnn.messages import _
 
 ROOMY_CLASSES = 5
 MOST_CLASSES = 10
-_LONGEST_NAME = {"row": 23, "col": 16}
+_LONGEST_NAME = {"row": 22, "col": 16}
 
 
 def picking(selector: str, pick: str, *children: object, **attributes: object) -> Html:

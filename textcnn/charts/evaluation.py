@@ -180,7 +180,11 @@ def model_answer(scored: Scored, row: int, names: Sequence[str]) -> Html:
     if not given:
         return chips(names, given)
     return join(
-        [views.class_chip(names[at], at), tag("b", views.percent(scored.probabilities[row, at]))]
+        tag(
+            "span.answer",
+            chips(names, [at]),
+            tag("b", views.percent(scored.probabilities[row, at])),
+        )
         for at in given
     )
 

@@ -1,12 +1,14 @@
 """A file that the user brings. It stays while they look at another page or try another model."""
 
 from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 import streamlit as st
 
 from textcnn.charts.markup import shorten
+from textcnn.classifier import Classifier
 from textcnn.data.files import ENCODINGS
 from textcnn.data.options import ReadOptions, TieError, Upload
 from textcnn.messages import N_, UserError, _
@@ -61,11 +63,23 @@ def held_file(slot: str, label: str, hint: str) -> HeldFile | None:
     return None
 
 
-def read_held(held: HeldFile, depends_on: Hashable, read: Callable[[], T]) -> T | None:
+def read_held(
+    held: HeldFile, classifier: Classifier, read: Callable[[Upload, ReadOptions], T]
+) -> T | None:
     """What `read` gives; or else the question or the error, with the ways out."""
+    learnt_from = classifier.dataset.text_columns if classifier.run.has_dataset else ()
+    joined = learnt_from if len(learnt_from) > 1 and not held.options.text else ()
+
+    def attempt() -> T:
+        if joined:
+            # A model that learnt from title and body should get both, if the file has them.
+            with suppress(UserError):
+                return read(held.upload, replace(held.options, text=joined))
+        return read(held.upload, held.options)
+
     try:
         with st.spinner(_("Reading the file…")):
-            return held.cached("read", depends_on, read)
+            return held.cached("read", (joined, classifier.info.multi_label), attempt)
     except TieError as tie:
         st.markdown(_(_QUESTIONS[tie.option]))
         with st.container(horizontal=True):

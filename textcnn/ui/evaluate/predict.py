@@ -8,6 +8,7 @@ from textcnn.analysis.answers import Answers, answer, answer_sheet
 from textcnn.charts import views
 from textcnn.charts.fixing import answer_table, label_counts
 from textcnn.classifier import Classifier
+from textcnn.data.options import quoted
 from textcnn.data.reading import Texts, read_texts
 from textcnn.messages import _
 from textcnn.ui.components import show_html
@@ -28,7 +29,7 @@ def show_predict(classifier: Classifier) -> None:
     held = held_file("evaluate.unlabelled", _("A file of texts to label"), hint)
     if held is None:
         return
-    file = read_held(held, None, lambda: read_texts(held.upload, held.options))
+    file = read_held(held, classifier, read_texts)
     if file is None:
         return
     run, menu, waiting = classifier.run, st.container(horizontal=True), st.empty()
@@ -70,7 +71,7 @@ def _preview(file: Texts, answers: Answers, threshold: float, every_class: bool)
     sheet = answer_sheet(top, answers, threshold, every_class)
     rows = list(zip(*(column.to_pylist() for column in sheet.columns), strict=True))
 
-    facts = []
+    facts = [_("The text is taken from {columns}.", columns=quoted(file.text_columns))]
     if empty := int(answers.empty.sum()):
         facts.append(_("Empty texts, kept and marked: {count}.", count=f"{empty:,}"))
     if lost := int((answers.nothing_known & ~answers.empty).sum()):

@@ -1,6 +1,6 @@
 """Which texts the model is judged on: dev, test, or a labelled file."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -50,7 +50,12 @@ def judged_texts(classifier: Classifier) -> Judged | None:
         show_html(views.note(caution, warning=True))
     with tiles:
         if evaluation is None:
-            show_html(views.note(_("Score the model on labelled texts of your own.")))
+            offer = [_("Score the model on labelled texts of your own.")]
+            if not classifier.run.has_dataset:
+                offer += [
+                    _("This run came without its texts, so it has no dev or test texts to show.")
+                ]
+            show_html(views.note(" ".join(offer)))
             return None
         show_html(score_tiles(evaluation))
     return Judged(source, evaluation)
@@ -59,7 +64,6 @@ def judged_texts(classifier: Classifier) -> Judged | None:
 def _choose_source(run: Run) -> str:
     titles = {"dev": _("Dev"), "test": _("Test"), "file": _("New file")}
     if not run.has_dataset:
-        st.caption(_("This run came without its texts, so it has no dev or test texts to show."))
         return "file"
     key = f"{_SOURCE}.{current_language()}"
     st.segmented_control(
@@ -87,9 +91,7 @@ def _on_file(classifier: Classifier) -> Evaluation | None:
     if held is None:
         return None
     model, run = classifier.model, classifier.run
-    dataset = read_held(
-        held, model.multi_label, lambda: new_labels.read_for(model, held.upload, held.options)
-    )
+    dataset = read_held(held, classifier, partial(new_labels.read_for, model))
     if dataset is None:
         return None
 
