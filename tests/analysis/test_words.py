@@ -63,6 +63,7 @@ def test_a_word_leans_to_the_class_whose_logit_it_raises():
     labels, strengths = leanings(Pooler(paper_model("full")), ["b", "c", "?"])
     assert labels[:2].tolist() == [1, 0]
     assert strengths.tolist() == pytest.approx([2 + 4 / 4, 2 * 2, 0])
+    assert leanings(Pooler(paper_model()), [])[0].size == 0
 
 
 def test_a_flat_space_is_mapped_without_loss():

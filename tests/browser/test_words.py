@@ -57,13 +57,16 @@ def test_neighbours_similarity_movement_and_the_map(tab, trained, reviews):
     ) == sorted(words)
     box.fill("wba")
     tab.expect(chart.locator(".textpoint tspan", has_text="wba")).to_have_count(1)
-    point = tab.idle().locator(".scatterlayer .trace").last.locator(".point").last.bounding_box()
-    clicked = chart.evaluate("plot => plot.data.at(-1).customdata.at(-1)")
+    point = tab.idle().locator(".scatterlayer .trace").nth(-2).locator(".point").last.bounding_box()
+    clicked = chart.evaluate("plot => plot.data.at(-2).customdata.at(-1)")
     page.mouse.click(point["x"] + point["width"] / 2, point["y"] + point["height"] / 2, delay=50)
     tab.expect(box).to_have_value(clicked)
     open_view(tab, "Before training")
     open_view(tab, "t-SNE")
     tab.expect(page.get_by_text("long distances mean little")).to_be_visible()
+    tab.idle()
+    labels = chart.evaluate("plot => plot.data.at(-1).text.length")
+    tab.expect(chart.locator(".textpoint text")).to_have_count(labels)
 
 
 def test_a_static_run_says_that_nothing_moved(tab, trained, reviews, tmp_path):

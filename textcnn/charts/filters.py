@@ -31,6 +31,7 @@ COLUMNS = {
     "marks": (N_("Note"), N_("Dead filters never fire. A near-duplicate follows another filter.")),
 }
 # fmt: on
+_NAMES_ACROSS, _NAME_PIXELS = 7, 14
 _LARGEST_FIRST = {"importance", "firing", "match", "marks"}
 
 
@@ -196,17 +197,29 @@ def heatmap(survey: Survey, grid: Grid, texts: Sequence[str], *, relative: bool)
         "x": [views.filter_name(feature) for feature in grid.features.tolist()],
         "y": names,
         "zmin": 0,
+        # A few very strong cells would leave all the others pale.
+        "zmax": 1 if relative else float(np.quantile(values, 0.99)) or None,
         "colorscale": theme.SEQUENTIAL,
         "hovertemplate": "<b>%{x}</b>: %{z:.2f}<br>%{y}<extra></extra>",
     }
     across = _groups(survey.model.filter_classes[grid.features], classes, "x")
     down = _groups(grid.text_classes, classes, "y")
+    groups = len(across.axis["tickvals"])
     return theme.figure(
         cells,
-        xaxis=across.axis | {"side": "top", "title": {"text": _("Filters, by their class")}},
+        xaxis=across.axis
+        | {
+            "side": "top",
+            "tickangle": -90 if groups > _NAMES_ACROSS else 0,
+            "title": {"text": _("Filters, by their class")},
+        },
         yaxis=down.axis | {"autorange": "reversed", "title": {"text": _("Texts, by their label")}},
         shapes=across.shapes + down.shapes,
-        height=max(470, 15 * len(classes) + 120),
+        height=max(470, _NAME_PIXELS * len(classes) + 150),
+        # With a column or two for each class, the names need more room than a screen has.
+        width=_NAME_PIXELS * len(grid.features) + 200
+        if 3 * groups > len(grid.features) > 60
+        else None,
         margin={"t": 30, "b": 8},
     )
 

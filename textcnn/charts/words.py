@@ -118,27 +118,22 @@ def word_map(
     words: Sequence[str], points: np.ndarray, leanings: Leanings, chosen: Sequence[str]
 ) -> theme.Figure:
     """Earlier words are labelled first. `chosen` is a word and its neighbours, or empty."""
-    labelled = _with_room(words, points)
+    short = [shorten(word, 24) for word in words]
+    labelled, names = _with_room(short, points), list(map(plotly_text, short))
     groups: dict[Leaning | None, list[int]] = {}
     for at, word in enumerate(words):
         groups.setdefault(leanings.get(word), []).append(at)
 
     def dots(leaning: Leaning | None, members: list[int]) -> dict[str, object]:
-        names = [plotly_text(shorten(words[at], 24)) for at in members]
-        name = plotly_text(shorten(leaning.name, 20)) if leaning else _("neutral")
+        name = plotly_text(shorten(leaning.name, 20)) if leaning else _("no leaning")
         near = [words[at] in chosen for at in members]
         return {
             "type": "scatter",
-            "mode": "markers+text",
+            "mode": "markers",
             "name": name,
             "x": points[members, 0].tolist(),
             "y": points[members, 1].tolist(),
-            "text": [
-                "" if not labelled[at] else f"<b>{label}</b>" if bold else label
-                for at, label, bold in zip(members, names, near, strict=True)
-            ],
-            "textposition": "top center",
-            "hovertext": names,
+            "hovertext": [names[at] for at in members],
             "hoverinfo": "text+name",
             "customdata": [words[at] for at in members],
             "marker": {
@@ -149,6 +144,21 @@ def word_map(
             },
         }
 
+    # A trace of their own: Plotly never draws a label on a point that once had none.
+    labels = {
+        "type": "scatter",
+        "mode": "markers+text",
+        "marker": {"size": 7, "opacity": 0},  # lifts the label clear of its dot
+        "x": points[labelled, 0].tolist(),
+        "y": points[labelled, 1].tolist(),
+        "text": [
+            f"<b>{names[at]}</b>" if words[at] in chosen else names[at]
+            for at in np.flatnonzero(labelled).tolist()
+        ],
+        "textposition": "top center",
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }
     order = sorted(groups, key=lambda leaning: leaning.label if leaning else -1)
     traces = [_spokes(points[[words.index(word) for word in chosen]])] if chosen else []
     low, high = points.min(0), points.max(0)
@@ -157,6 +167,7 @@ def word_map(
     return theme.figure(
         *traces,
         *(dots(leaning, groups[leaning]) for leaning in order),
+        labels,
         xaxis={"visible": False, "range": across},
         yaxis={"visible": False, "range": up},
         showlegend=len(groups) <= _MOST_IN_LEGEND + 1,

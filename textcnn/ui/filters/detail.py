@@ -8,6 +8,7 @@ from textcnn.analysis.filters import switched_off
 from textcnn.analysis.one_filter import DEFAULT_PURITY, FilterStudy, Threshold, best_words
 from textcnn.charts import filters, one_filter, views
 from textcnn.charts.markup import Html, join, tag
+from textcnn.charts.threshold import histogram, threshold_reading
 from textcnn.classifier import Classifier
 from textcnn.messages import _
 from textcnn.ui import state
@@ -89,8 +90,8 @@ def _histogram(study: FilterStudy, purity: float, run: str) -> None:
                     key=_PURITY,
                     persist_state="session",
                 )
-        show(one_filter.histogram(study), key="histogram", alt=title, view=f"{run} {study.feature}")
-        show_html(one_filter.threshold_reading(study, purity))
+        show(histogram(study), key="histogram", alt=title, view=f"{run} {study.feature}")
+        show_html(threshold_reading(study, purity))
 
 
 @fragment

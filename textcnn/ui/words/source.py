@@ -41,7 +41,7 @@ class Source:
         return {
             word: Leaning(label, self.classifier.classes[label])
             for word, label, strength in zip(words, labels.tolist(), strengths, strict=True)
-            if strength > _LEAST_LEANING * strongest
+            if strength > max(_LEAST_LEANING * strongest, 0)
         }
 
     def words_in(self, typed: str) -> list[str]:

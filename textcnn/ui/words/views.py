@@ -161,8 +161,9 @@ def word_map(source: Source, word: str | None, moment: str, method: str) -> None
             count=count,
             kept=f"{layout.kept:.0%}",
         )
-    hint = _("Lines lead to your word's true neighbours. Drag to zoom.")
-    show_html(views.note(f"{reading} {hint}"))
+    lines = tag("span", _("Lines lead to its nearest words in the full space:"))
+    near = tag("div.lab-note.lab-row", lines, words.word_chips(chosen[1:])) if chosen[1:] else None
+    show_words(join(views.note(f"{reading} {_('Drag to zoom.')}"), near), "near")
     show(
         words.word_map(shown, layout.place(space, shown), source.leanings(shown), chosen),
         key="word-map",
