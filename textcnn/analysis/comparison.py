@@ -165,6 +165,17 @@ def mean_curve(contender: Contender, field: str) -> np.ndarray:
     return np.mean(values, axis=0)
 
 
+def main_pair(comparison: Comparison) -> tuple[int, int]:
+    """The places of the reference and of its strongest rival, which is a baseline if it must be."""
+
+    def strength(at: int) -> tuple[bool, float]:
+        result = comparison.results[at]
+        return result.contender is not None, result.scores[comparison.measure].value
+
+    others = (at for at in range(len(comparison.results)) if at != comparison.reference)
+    return comparison.reference, max(others, key=strength)
+
+
 class Disagreements(NamedTuple):
     """Positions in the held-out texts, those on which the seeds agree most coming first."""
 

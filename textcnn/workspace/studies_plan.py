@@ -37,10 +37,7 @@ class Variant(NamedTuple):
     @property
     def name(self) -> str:
         def words(name: str, value: Any) -> str:
-            if isinstance(value, bool):
-                value = _("on") if value else _("off")
-            text = "+".join(map(str, value)) if isinstance(value, tuple) else str(value)
-            text = f"{value:g}" if isinstance(value, float) else text or NO_VECTORS
+            text = value_text(value) or NO_VECTORS
             return text if name in ("mode", "optimizer") else f"{_(SETTINGS[name].label)} {text}"
 
         if self.title:
@@ -108,6 +105,15 @@ class Plan:
             "notes": tuple(map(Message.from_json, stored["notes"])),
         }
         return cls(**stored | parsed)
+
+
+def value_text(value: object) -> str:
+    """A setting's value as it is typed among others, where a comma would end it."""
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    if isinstance(value, tuple):
+        return "+".join(map(str, value))
+    return f"{value:g}" if isinstance(value, float) else str(value)
 
 
 def parsed_settings(settings: Mapping[str, Any]) -> Settings:

@@ -1,0 +1,3 @@
+from textcnn.ui.compare.page import show_compare
+
+show_compare()

@@ -1,0 +1,191 @@
+"""`textcnn study`"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from textcnn.cli import options as o
+from textcnn.cli.output import note, print_json, print_table, printable
+from textcnn.messages import UserError
+from textcnn.paths import replacing
+
+if TYPE_CHECKING:
+    from textcnn.analysis.comparison import Comparison, Result
+    from textcnn.workspace.studies import Study
+
+
+def _study(*names: str, **details: Any) -> Any:
+    return Option(*names, rich_help_panel="Study", **details)
+
+
+Vary = Annotated[
+    list[str] | None,
+    _study(
+        metavar="KEY=A,B",
+        help="A setting's values; repeat it to cross several. Join widths with +.",
+    ),
+]
+Ready = Annotated[
+    str, _study(help="A ready-made study: modes, switches, word2vec, l2, dropout or decay.")
+]
+Seeds = Annotated[int | None, _study(help="Seeds per setting; else what fits in three minutes.")]
+Folds = Annotated[int | None, _study(help="Score on this many held-out folds, not on dev.")]
+Final = Annotated[bool, _study("--final", help="Score on the test split, once settings are fixed.")]
+KeepWeights = Annotated[bool, _study("--keep-weights", help="Keep each run's model too.")]
+Out = Annotated[
+    Path | None,
+    _study(metavar="DIR", help="Keep the runs here, with results.csv and report.html."),
+]
+
+
+def study(
+    files: o.Files,
+    vary: Vary = None, ready: Ready = "", seeds: Seeds = None, folds: Folds = None,
+    final: Final = False, keep_weights: KeepWeights = False, out: Out = None,
+    preset: o.Preset = "default", mode: o.Mode = None, vectors: o.Vectors = None,
+    widths: o.Widths = None, filters: o.Filters = None, epochs: o.Epochs = None,
+    seed: o.Seed = None, device: o.Device = None, pairs: o.Set = None,
+    dev: o.Dev = None, test: o.Test = None, text: o.Text = None, label: o.Label = None,
+    label_separator: o.LabelSeparator = None, encoding: o.Encoding = None, sheet: o.Sheet = None,
+    class_names: o.ClassNames = None, header: o.Header = None, as_json: o.Json = False,
+) -> None:  # fmt: skip
+    """Compare settings over seeds and folds. Running the same command again resumes it."""
+    settings = o.settings_of(
+        pairs, mode=mode, vectors=vectors, widths=widths, filters=filters, epochs=epochs,
+        seed=seed, device=device,
+    )  # fmt: skip
+    varied: dict[str, str] = {}
+    for name, values in map(o.key_and_value, vary or []):
+        varied[name] = f"{varied.get(name, '')},{values}"
+    options = o.read_options(text, label, label_separator, encoding, sheet, class_names, header)
+    dataset = o.open_dataset(files, dev, test, options)
+    if dataset.skipped:
+        note(f"{len(dataset.skipped):,} rows skipped; `textcnn data` lists them.")
+    if folds and (dev or test):
+        note("With --folds, all rows are dealt into folds, those of --dev and --test too.")
+
+    from textcnn.charts.training import duration
+    from textcnn.workspace.studies import Study
+    from textcnn.workspace.studies_design import plan_study
+    from textcnn.workspace.studies_time import timing
+    from textcnn.workspace.workspace import Workspace
+
+    plan = plan_study(
+        dataset, varied, ready=ready, preset=preset, settings=settings, folds=folds or 0,
+        seeds=1 if seeds is None else seeds, keep_weights=keep_weights,
+    )  # fmt: skip
+    workspace = Workspace(out.resolve(), out.resolve()) if out else Workspace.default()
+    dataset_id = workspace.add_dataset(dataset)
+    if seeds is None:
+        # Not corrected by measured times, or the same command could be another study next time.
+        plan = plan.repeated(timing(workspace, dataset_id, corrected=False).seeds_in_budget(plan))
+    for line in plan.notes:
+        note(line)
+    started = Study.create(workspace, plan)
+    if done := len(started.standing().finished):
+        note(f"Resuming: {done} of {plan.runs} runs have finished.")
+    else:
+        expected = duration(timing(workspace, dataset_id).of_plan(plan))
+        note(f"Runs: {plan.runs}. Seeds per setting: {plan.seeds}. Expected time: {expected}.")
+    _train(started)
+    _present(started, final, out, as_json)
+
+
+def _train(study: "Study") -> None:
+    from textcnn.runs.records import Status
+    from textcnn.workspace.studies import Slot
+
+    def report(slot: Slot, status: Status) -> None:
+        place = f"[{study.slots.index(slot) + 1}/{study.plan.runs}]"
+        seed = study.run(slot).info.config.seed
+        fold = f", fold {slot.fold + 1}" if study.plan.folds else ""
+        outcome = (
+            f"dev accuracy {status.dev.accuracy:.1%}, {status.seconds:.1f} s"
+            if status.dev
+            else status.error
+        )
+        note(f"{place} {study.plan.variants[slot.variant].name}, seed {seed}{fold}: {outcome}")
+
+    try:
+        study.train(report)
+    except KeyboardInterrupt:
+        raise UserError("The study was stopped. Run the same command to resume it.") from None
+
+
+def _present(study: "Study", final: bool, out: Path | None, as_json: bool) -> None:
+    from textcnn.analysis.baselines import baseline_of
+    from textcnn.analysis.comparison import compare
+
+    standing = study.standing()
+    by_variant = study.contenders(standing)
+    if not by_variant:
+        error = next(iter(standing.failures.values()))
+        raise UserError(error.template, **error.values)
+    contenders = list(by_variant.values())
+    linear = list(map(baseline_of, contenders[0].runs[0])) if out or not as_json else []
+    comparison = compare(contenders, test=final, linear=linear)
+    if out:
+        _write_files(study, comparison, out)
+    if not as_json:
+        _print(comparison)
+        return
+    results = dict(zip(by_variant, comparison.results, strict=False))
+    varied = dict.fromkeys(name for each in study.plan.variants for name in each.settings)
+    print_json([
+        {
+            "settings": {name: getattr(variant.config, name) for name in varied},
+            **_scores(results.get(number), comparison),
+            "error": str(standing.failures.get(number, "")) or None,
+            "config": variant.config.to_json(),
+        }
+        for number, variant in enumerate(study.plan.variants)
+    ])  # fmt: skip
+
+
+def _scores(result: "Result | None", comparison: "Comparison") -> dict[str, Any]:
+    if result is None or result.contender is None:
+        return {"accuracy": None, "interval": None}
+    accuracy, gap = result.scores["accuracy"], result.difference
+    return {
+        "accuracy": accuracy.value,
+        "interval": accuracy[1:],
+        "macro_f1": result.scores["macro_f1"].value,
+        "scored_on": "folds" if comparison.folds else comparison.split,
+        "rows": result.texts,
+        "runs": len(result.contender.statuses),
+        "seconds": result.contender.mean("seconds"),
+        "vectors": result.contender.statuses[0].vectors or None,
+        "difference": gap and {
+            "in": comparison.measure, "value": gap.value, "interval": gap[1:],
+            "verdict": gap.verdict,
+        },
+    }  # fmt: skip
+
+
+def _print(comparison: "Comparison") -> None:
+    from textcnn.charts import compare
+
+    def row(result: "Result") -> list[object]:
+        scores = [f"{s.value:.1%} ({compare.score_range(s)})" for s in result.scores.values()]
+        if (gap := result.difference) is None:
+            return [result.name, *scores, "", "reference"]
+        size = f"{compare.points(gap.value)} ({compare.difference_range(gap)})"
+        return [result.name, *scores, size, gap.verdict]
+
+    measure = "accuracy" if comparison.measure == "accuracy" else "macro-F1"
+    header = ["", "accuracy", "macro-F1", f"difference in {measure}", "verdict"]
+    print_table(header, map(row, comparison.results))
+    print(f"\n{printable(compare.conclusion(comparison))}\n{compare.basis(comparison)}")
+
+
+def _write_files(study: "Study", comparison: "Comparison", out: Path) -> None:
+    from textcnn.charts.report import report, results_sheet
+    from textcnn.data.export import to_csv
+
+    with replacing(out / "results.csv") as temporary:
+        temporary.write_bytes(to_csv(results_sheet(comparison)))
+    with replacing(out / "report.html") as temporary:
+        page = report(comparison, study.plan.title, facts=study.plan.notes)
+        temporary.write_text(page, encoding="utf-8")
+    note(f"Wrote results.csv and report.html in {out}")

@@ -1,0 +1,213 @@
+"""The form for a new study, with its number of runs and its time beside it."""
+
+import json
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from textcnn.charts import views
+from textcnn.charts.compare import swatch
+from textcnn.charts.markup import Html, join, tag
+from textcnn.charts.training import duration
+from textcnn.config import CORPUS_VECTORS, PRESETS, SETTINGS, RunConfig, configure, parse_setting
+from textcnn.data.dataset import Dataset
+from textcnn.messages import _
+from textcnn.ui import state
+from textcnn.ui.components import show_html
+from textcnn.ui.errors import showing_errors
+from textcnn.ui.home import current_workspace
+from textcnn.ui.inert import plain
+from textcnn.ui.language import current_language
+from textcnn.ui.settings_form import folded_settings, setting_widget
+from textcnn.ui.train_form import choose_dataset
+from textcnn.ui.vector_picker import pick_vectors
+from textcnn.vectors import catalogue
+from textcnn.workspace.studies import Study
+from textcnn.workspace.studies_design import plan_study
+from textcnn.workspace.studies_plan import NO_VECTORS, READY, Plan, value_text
+from textcnn.workspace.studies_time import Timing, timing
+
+_OWN = "own"
+_FOLDS = (0, 3, 5, 10)
+_KEPT: dict[str, Any] = {"persist_state": "session"}
+_ASKED_ELSEWHERE = {"mode", "vectors", "word2vec", "unlabelled", "epochs"}
+_SUGGESTED = {"widths": "1, 3, 3+4+5", "filters": "10, 100", "dropout": "0, 0.5", "seed": "0, 100"}
+
+
+def study_form() -> None:
+    form, preview = st.columns([1.25, 1], gap="medium")
+    with form, st.container(gap="xsmall"):
+        dataset_id = choose_dataset()
+        left, right = st.columns([2, 1], gap="xsmall")
+        with left:
+            ready = _choose(
+                _("What to vary"), {**_ready_names(), _OWN: _("Settings of my choice")}, "kind"
+            )
+        preset = right.selectbox(
+            _("Preset"), list(PRESETS), key="study.preset", filter_mode=None, **_KEPT
+        )
+        start, key = PRESETS[preset].config, f"study.{preset}"
+        vary = _choose_values(start, key) if ready == _OWN else {}
+        vectors_place = st.container(gap="xsmall")
+        scoring, seeds_place, epochs_place = st.columns([1.6, 1, 1], gap="xsmall")
+        with scoring:
+            folds = _choose_folds()
+        with st.expander(_("More settings")):
+            keep = st.toggle(_("Keep each run's model"), key="study.keep", **_KEPT)
+            typed = folded_settings(start, key=key, without=_ASKED_ELSEWHERE | vary.keys())
+
+    with preview, st.container(border=True, gap="xsmall"), showing_errors():
+        parsed = {name: parse_setting(name, value) for name, value in typed.items()}
+        settings = {name: value for name, value in parsed.items() if value != getattr(start, name)}
+        with vectors_place:
+            vectors = _choose_vectors(dataset_id, preset, settings, ready, vary)
+        if vectors is None:
+            show_html(views.note(_("Choose word vectors that are on this computer.")))
+            return
+        folder, times = (
+            current_workspace().dataset_folder(dataset_id),
+            timing(current_workspace(), dataset_id),
+        )
+
+        def planned(**more: Any) -> Plan:
+            request = {"vary": vary, "ready": "" if ready == _OWN else ready, "preset": preset}
+            more = {"settings": settings | vectors | more, "folds": folds, "keep_weights": keep}
+            return _plan(folder, json.dumps(request | more))
+
+        cap = None if "epochs" in vary else times.epochs_in_budget(planned())
+        with epochs_place:
+            epochs = _optional("epochs", _("Most epochs"), cap or start.epochs, "epochs" in vary)
+        plan = planned(epochs=epochs)
+        with seeds_place:
+            plan = plan.repeated(_optional("seeds", _("Seeds"), times.seeds_in_budget(plan)))
+        show_html(_summary(plan, times, capped=epochs == cap))
+        if st.button(
+            _("Start the study"), type="primary", icon=":material/play_arrow:", width="stretch"
+        ):
+            state.remember(study=Study.create(current_workspace(), plan).start().id)
+            st.rerun()
+
+
+def _ready_names() -> dict[str, str]:
+    return {name: _(title) for name, title in READY.items()}
+
+
+def _choose(label: str, options: dict[Any, str], name: str, help: str | None = None) -> Any:
+    """A select box whose choice outlasts a change of language, which changes its options."""
+    kept = f"study.{name}"
+    box = state.sync_widget(
+        f"{kept}.{current_language()}", st.session_state.get(kept, next(iter(options)))
+    )
+    return st.selectbox(
+        label,
+        list(options),
+        format_func=options.__getitem__,
+        key=box,
+        help=help,
+        filter_mode=None,
+        on_change=lambda: st.session_state.update({kept: st.session_state[box]}),
+    )
+
+
+def _choose_folds() -> int:
+    names = {
+        each: _("{count} folds", count=each) if each else _("The dev texts") for each in _FOLDS
+    }
+    about = _("With folds, every text is held out once, so smaller differences show.")
+    return _choose(_("Score on"), names, "folds", about)
+
+
+def _optional(name: str, label: str, suggested: int, disabled: bool = False) -> int:
+    """Follows the suggestion until the user types a number."""
+    typed = st.number_input(
+        label,
+        1,
+        1000,
+        None,
+        placeholder=_("{count} (auto)", count=suggested),
+        key=f"study.{name}",
+        disabled=disabled,
+        **_KEPT,
+    )
+    return typed or suggested
+
+
+def _choose_values(start: RunConfig, key: str) -> dict[str, Any]:
+    # A file is uploaded, not typed.
+    labels = {name: _(each.label) for name, each in SETTINGS.items() if name != "unlabelled"}
+    names = st.multiselect(
+        _("Settings to vary"),
+        list(labels),
+        ["filters"],
+        labels.__getitem__,
+        key=f"study.varied.{current_language()}",
+        **_KEPT,
+    )
+    return {name: _values(name, getattr(start, name), f"{key}.values.{name}") for name in names}
+
+
+def _values(name: str, usual: Any, key: str) -> Any:
+    setting = SETTINGS[name]
+    label, shared = _(setting.label), {"key": key, "help": plain(_(setting.help)), **_KEPT}
+    choices = ["off", "on"] if isinstance(usual, bool) else list(setting.choices)
+    if name == "vectors":
+        here = [each.name for each in catalogue.available() if catalogue.is_present(each.name)]
+        return st.multiselect(
+            label, [NO_VECTORS, CORPUS_VECTORS, *here], [NO_VECTORS, CORPUS_VECTORS], **shared
+        )
+    if choices:
+        return st.multiselect(
+            label, choices, choices[1:2] if name == "device" else choices, **shared
+        )
+    label = _("{setting}: values, with commas between", setting=label)
+    return st.text_input(label, _SUGGESTED.get(name, value_text(usual)), **shared)
+
+
+def _choose_vectors(
+    dataset_id: str, preset: str, settings: dict[str, Any], ready: str, vary: dict[str, Any]
+) -> dict[str, Any] | None:
+    """The mode and vectors that all runs share; None while they cannot be used."""
+    if ready in ("switches", "word2vec") or "vectors" in vary:
+        return {}
+    mode = "non-static"
+    if ready != "modes" and "mode" not in vary:
+        mode = setting_widget("mode", PRESETS[preset].config, key="study")
+    if mode == "rand":
+        return {}
+    picked = pick_vectors(dataset_id, configure(preset, **settings, mode=mode))
+    return None if picked is None else picked | {"mode": mode}
+
+
+@lru_cache(16)
+def _plan(folder: Path, request: str) -> Plan:
+    return plan_study(_dataset(folder), seeds=1, **json.loads(request))
+
+
+@lru_cache(1)
+def _dataset(folder: Path) -> Dataset:
+    return Dataset.load(folder)
+
+
+def _summary(plan: Plan, times: Timing, capped: bool) -> Html:
+    factors = {"settings": len(plan.variants), "seeds": plan.seeds, "folds": plan.folds}
+    if plan.folds:
+        product = _("runs: {settings} settings × {seeds} seeds × {folds} folds", **factors)
+    else:
+        product = _("runs: {settings} settings × {seeds} seeds", **factors)
+    cost = tag(
+        "div.cmp-cost",
+        tag("div", tag("b", plan.runs), product),
+        tag("div", tag("b", f"≈ {duration(times.of_plan(plan))}"), _("expected time")),
+    )
+    if times.measured_runs:
+        source = _("The time is a formula's, corrected by the runs timed on this data set.")
+    else:
+        source = _("The time is a rough formula's, and is corrected as runs finish.")
+    notes = [views.note(" ".join(map(str, [*plan.notes, source])))]
+    if capped:
+        warning = _("Epochs are capped to keep the study short, which favours fast learners.")
+        notes.append(views.note(warning, warning=True))
+    names = (tag("li", swatch(at), variant.name) for at, variant in enumerate(plan.variants))
+    return join(tag("div.cmp-notes", cost, tag("ul.cmp-plan", names), notes))

@@ -1,0 +1,135 @@
+"""One study: its progress, the buttons to stop, resume and delete it, and its results so far."""
+
+from typing import Any
+
+import streamlit as st
+
+from textcnn.charts import views
+from textcnn.charts.markup import join, tag
+from textcnn.charts.training import duration, state_badge
+from textcnn.messages import UserError, _
+from textcnn.runs.records import State
+from textcnn.ui import state
+from textcnn.ui.compare.results import show_results
+from textcnn.ui.components import show_html
+from textcnn.ui.errors import show_error, showing_errors
+from textcnn.ui.inert import plain
+from textcnn.ui.language import current_language, fragment
+from textcnn.ui.models import distinct_labels
+from textcnn.ui.navigation import open_run
+from textcnn.workspace import queue
+from textcnn.workspace.studies import Standing, Study, studies
+from textcnn.workspace.studies_time import seconds_left
+
+_POLL_SECONDS = 1
+
+
+def show_study(study: Study, bar: Any) -> None:
+    """`bar` is the row at the top of the page."""
+    with bar:
+        _choose_study(study)
+        _delete(study)
+    standing, plan = study.standing(), study.plan
+    contenders = study.contenders(standing)
+    with st.container(gap="xsmall"):
+        if standing.active:
+            fragment(_progress, run_every=_POLL_SECONDS)(study, _shown(study, standing))
+        elif standing.state is not State.FINISHED:
+            _resume(study, standing)
+        for number, error in standing.failures.items():
+            show_error(f"{plan.variants[number].name}: {error}")
+    if contenders:
+        keeps = (lambda: _open_models(study, standing)) if plan.base.keep_weights else None
+        facts = [*plan.notes]
+        if standing.state is not State.FINISHED:
+            facts.insert(0, _count(standing))
+        show_results(list(contenders.values()), plan.title, key=study.id, facts=facts, below=keeps)
+    else:
+        waiting = (
+            tag("h2", _("No results yet")),
+            tag("p", _("Each setting appears as it finishes.")),
+        )
+        show_html(tag("div.lab-empty", waiting))
+
+
+def _choose_study(current: Study) -> None:
+    def describe(study: Study) -> str:
+        try:
+            plan = study.plan
+        except UserError:
+            return study.id
+        return f"{plan.title} · {_('{count} runs', count=plan.runs)}"
+
+    labels = distinct_labels({each.id: describe(each) for each in studies(current.workspace)})
+    key = state.sync_widget(f"compare.study.{current_language()}", current.id)
+    st.selectbox(
+        _("Study"),
+        list(labels),
+        format_func=labels.__getitem__,
+        key=key,
+        on_change=lambda: state.remember(study=st.session_state[key]),
+        label_visibility="collapsed",
+    )
+
+
+def _delete(study: Study) -> None:
+    with st.popover(_("Delete"), type="tertiary", key=f"delete.{study.id}"):
+        st.text(_("Its runs and scores will be gone for good. The data set stays."))
+        if st.button(_("Delete this study"), type="primary", key=f"delete-study.{study.id}"):
+            with showing_errors():
+                study.delete()
+                state.remember(study=next((each.id for each in studies(study.workspace)), None))
+                st.rerun()
+
+
+def _shown(study: Study, standing: Standing) -> object:
+    """The rest of the page is drawn again when this changes."""
+    seeds = {number: len(each.runs) for number, each in study.contenders(standing).items()}
+    return standing.active, seeds, list(standing.failures)
+
+
+def _count(standing: Standing) -> str:
+    return _(
+        "{done} of {total} runs have finished.", done=len(standing.finished), total=standing.total
+    )
+
+
+def _progress(study: Study, drawn: object) -> None:
+    standing = study.standing()
+    if _shown(study, standing) != drawn:
+        st.rerun()
+    states = {status.state: slot for slot, status in standing.statuses.items()}
+    if State.QUEUED in states:
+        queue.ensure_worker(study.workspace.home)
+    slot = states.get(State.RUNNING)
+    if slot is None:
+        now = _("Waiting in the queue.")
+    elif study.run(slot).stop_requested:
+        now = _("Stopping…")
+    else:
+        now = _("Training “{name}”.", name=study.plan.variants[slot.variant].name)
+    left = _("About {time} left.", time=duration(seconds_left(study, standing)))
+    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+        done = len(standing.finished) / standing.total
+        st.progress(done, plain(f"{_count(standing)} {left} {now}"))
+        st.button(_("Stop"), icon=":material/stop:", on_click=study.stop)
+
+
+def _resume(study: Study, standing: Standing) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        counted = f"{_count(standing)} {_('Runs that were cut short do not count.')}"
+        show_html(tag("div.lab-row", join(state_badge(standing.state), views.note(counted))))
+        clicked = st.button(_("Resume"), icon=":material/play_arrow:", type="primary")
+    if clicked:
+        with showing_errors():
+            study.start()
+            st.rerun()
+
+
+def _open_models(study: Study, standing: Standing) -> None:
+    chips = [
+        tag("button.lab-chip", each.name, click=each.runs[0][0].id)
+        for each in study.contenders(standing).values()
+    ]
+    row = tag("div.lab-row", views.note(_("Try a model of the first seed:")), chips)
+    show_html(row, key="compare-models", on_click=lambda run_id: open_run(run_id, "playground"))

@@ -1,0 +1,127 @@
+"""The details of a comparison. Only the open tab is computed."""
+
+import uuid
+from collections.abc import Sequence
+from functools import partial
+
+import streamlit as st
+
+from textcnn.analysis.comparison import Comparison, disagreements, main_pair
+from textcnn.charts import compare_details as details
+from textcnn.charts import views
+from textcnn.charts.markup import shorten
+from textcnn.charts.report import report, results_sheet
+from textcnn.messages import _
+from textcnn.ui.components import mount, show, show_html
+from textcnn.ui.inert import plain
+from textcnn.ui.language import current_language, fragment
+from textcnn.ui.navigation import HOME, open_page
+from textcnn.ui.sheet_downloads import sheet_downloads
+
+_TEXTS_PER_PAGE = 10
+
+
+@fragment
+def show_tabs(comparison: Comparison, title: str, facts: Sequence[object]) -> None:
+    drawers = {
+        _("Curves"): _curves,
+        _("Settings, time and size"): _settings,
+        _("Disagreements"): _disagreements,
+        _("Report"): partial(_report, title=title, facts=facts),
+    }
+    tabs = st.tabs(list(drawers), key=f"compare.tabs.{current_language()}", on_change="rerun")
+    for tab, draw in zip(tabs, drawers.values(), strict=True):
+        if tab.open:
+            with tab, st.container(gap="xsmall"):
+                draw(comparison)
+
+
+def _curves(comparison: Comparison) -> None:
+    view = f"{hash(tuple(each.runs[0][0] for each in comparison.contenders))} {comparison.measure}"
+    alt = _("Loss and accuracy over the epochs")
+    show(details.curves(comparison), key="compare-curves", view=view, alt=alt)
+    show_html(details.about_curves(comparison))
+
+
+def _settings(comparison: Comparison) -> None:
+    show_html(details.settings_table(comparison.contenders))
+
+
+def _disagreements(comparison: Comparison) -> None:
+    if (rows := comparison.rows) is None:
+        show_html(views.note(_("Only runs scored on the same texts can disagree on them.")))
+        return
+    names = [f"{at + 1}. {each.name}" for at, each in enumerate(comparison.results)]
+    key = f"compare.pair.{hash((*names, comparison.reference))}"
+    pair = [
+        column.selectbox(label, range(len(names)), at, names.__getitem__, key=f"{key}.{label}")
+        for column, label, at in zip(
+            st.columns(2), (_("First"), _("Second")), main_pair(comparison), strict=True
+        )
+    ]
+    first, second = (comparison.results[at] for at in pair)
+    found = disagreements(first, second, rows)
+    titles = [_("Only “{name}” is right", name=shorten(str(e.name), 24)) for e in (first, second)]
+    groups = {
+        f"{plain(title)} · {len(places):,}{' ' * at}": places
+        for at, (title, places) in enumerate(
+            zip([*titles, _("Both wrong")], found[:3], strict=True)
+        )
+        if len(places)
+    }
+    if not groups:
+        show_html(views.note(_("These two give the same answer on every text.")))
+        return
+    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+        key = f"{key}.{hash(tuple(groups))}"
+        group = st.pills(
+            _("Disagreements"),
+            list(groups),
+            default=next(iter(groups)),
+            required=True,
+            key=key,
+            label_visibility="collapsed",
+            width="stretch",
+        )
+        places = groups[group or next(iter(groups))]
+        pages = -(-len(places) // _TEXTS_PER_PAGE)
+        page = st.pagination(pages, max_visible_pages=5, key=f"{key}.{group}") if pages > 1 else 1
+
+    runs = [side.contender.runs[0][0] for side in (first, second) if side.contender]
+    usable = [] if comparison.folds else [run for run in runs if run.has_model]
+    shown = places[(page - 1) * _TEXTS_PER_PAGE :][:_TEXTS_PER_PAGE]
+    names = [str(first.name), str(second.name)]
+    table = details.disagreement_table(found, shown, names, rows, clickable=bool(usable))
+
+    def open_text(at: int) -> None:
+        open_page(HOME, sentence=rows.texts[at], run=usable[0].id)
+
+    show_html(table, key="compare-texts", on_click=open_text)
+    hints = [_("Click a text to see it in the Playground.")] if usable else []
+    if any(side.contender and len(side.contender.runs) > 1 for side in (first, second)):
+        hints.append(_("Each answer is the one that most seeds gave."))
+    show_html(views.note(" ".join(hints)))
+
+
+def _report(comparison: Comparison, title: str, facts: Sequence[object]) -> None:
+    left, right = st.columns([1, 2])
+    with left:
+        author = st.text_input(
+            _("Your name"), max_chars=200, key="compare.author", persist_state="session"
+        )
+        show_html(views.note(_("The report is one file that opens anywhere, and prints.")))
+    notes = right.text_area(
+        _("Notes"),
+        max_chars=20_000,
+        placeholder=_("What did you expect, and what did you find?"),
+        key=f"compare.notes.{title}",
+        persist_state="session",
+    )
+    with st.container(horizontal=True, gap="xsmall"):
+        # A download button would not wait for notes that were still being typed.
+        wanted = st.button(_("Download the report"), type="primary", icon=":material/description:")
+        sheet_downloads("results", partial(results_sheet, comparison), key="compare.sheet")
+    if wanted:
+        page = report(comparison, title, author=author or "", notes=notes or "", facts=facts)
+        file = {"name": "report.html", "type": "text/html", "text": page}
+        mount("save", file | {"request": uuid.uuid4().hex}, key="compare-save")
