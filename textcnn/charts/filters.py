@@ -215,7 +215,7 @@ def heatmap(survey: Survey, grid: Grid, texts: Sequence[str], *, relative: bool)
         },
         yaxis=down.axis | {"autorange": "reversed", "title": {"text": _("Texts, by their label")}},
         shapes=across.shapes + down.shapes,
-        height=max(470, _NAME_PIXELS * len(classes) + 150),
+        height=max(470, _NAME_PIXELS * len(classes) + 170),
         # With a column or two for each class, the names need more room than a screen has.
         width=_NAME_PIXELS * len(grid.features) + 200
         if 3 * groups > len(grid.features) > 60
@@ -236,7 +236,7 @@ def _groups(labels: np.ndarray, classes: Sequence[str], along: str) -> _Groups:
     for label, members in groupby(labels.tolist()):
         end = first + len(list(members))
         middles.append((first + end - 1) / 2)
-        names.append(plotly_text(shorten(classes[label], 16)))
+        names.append(plotly_text(shorten(classes[label], 26)))
         strip = {f"{along}0": first - 0.5, f"{along}1": end - 0.5, f"{other}ref": "paper"}
         strip |= {f"{other}sizemode": "pixel", f"{other}anchor": int(along == "x")}
         strip |= {f"{other}0": 2, f"{other}1": 7} if along == "x" else {"x0": -7, "x1": -2}
