@@ -127,7 +127,8 @@ def test_the_accuracy_interval_is_wilsons(right, rows):
 def test_with_one_label_the_micro_f1_interval_is_the_accuracys():
     _, decisions, targets = sample(False)
     expected = metrics.accuracy_interval((decisions == targets).mean(), 400)
-    assert metrics.f1_interval(decisions, targets, CLASSES, "micro") == pytest.approx(expected)
+    found = metrics.f1_interval(decisions, targets, CLASSES, "micro")
+    assert found == pytest.approx(expected, abs=1e-4)
 
 
 def test_a_few_texts_that_are_all_right_leave_doubt():
@@ -143,3 +144,12 @@ def test_the_f1_interval_holds_the_truth_95_times_in_100(multi_label, average):
     parts = zip(np.split(decisions, 800), np.split(targets, 800), strict=True)
     intervals = [metrics.f1_interval(*part, CLASSES, average) for part in parts]
     assert np.mean([low <= truth <= high for low, high in intervals]) == pytest.approx(0.95, 0.025)
+
+
+def test_the_f1_interval_also_holds_with_three_texts_to_a_class():
+    random = np.random.default_rng(0)
+    targets, guesses = random.integers(0, 77, (2, 400, 231))
+    decisions = np.where(random.random(targets.shape) < 0.8, targets, guesses)
+    truth = 0.8 + 0.2 / 77
+    intervals = [metrics.f1_interval(*part, 77) for part in zip(decisions, targets, strict=True)]
+    assert 0.92 < np.mean([low <= truth <= high for low, high in intervals]) < 0.99

@@ -112,36 +112,44 @@ def f1_interval(
 ) -> Interval:
     """Wilson's interval, for the number of texts at which a share would vary as this F1 does.
 
-    The variance is the delta method's, which is what a bootstrap over the texts estimates.
+    The variance is the jackknife's. With few texts to a class, macro-F1 comes out too low, so the
+    interval is stretched by the jackknife's estimate of that bias.
     """
-    f1, moves = f1_moves(decisions, targets, classes, average)
-    variance = float(moves @ moves)
-    return accuracy_interval(f1, f1 * (1 - f1) / variance if variance > 1e-18 else len(targets))
+    f1, rows = getattr(score(decisions, targets, classes), f"{average}_f1"), len(targets)
+    without = _f1_without_each_text(decisions, targets, classes, average)
+    variance = (rows - 1) * float(without.var())
+    size = f1 * (1 - f1) / variance if variance > 1e-18 and 0 < f1 < 1 else rows
+    unbiased = min(max(f1 - (rows - 1) * (float(without.mean()) - f1), 0), 1)
+    plain, shifted = accuracy_interval(f1, size), accuracy_interval(unbiased, size)
+    return Interval(min(plain.low, shifted.low), max(plain.high, shifted.high))
 
 
-def f1_moves(
-    decisions: np.ndarray, targets: np.ndarray, classes: int, average: str = "macro"
-) -> tuple[float, np.ndarray]:
-    """The F1, and each text's first-order effect on it. The effects add up to 0."""
+def _f1_without_each_text(
+    decisions: np.ndarray, targets: np.ndarray, classes: int, average: str
+) -> np.ndarray:
+    """[text]"""
     hits = class_hits(decisions, targets, classes)
     sizes = class_counts(decisions, classes) + class_counts(targets, classes)
-    present = max(np.count_nonzero(sizes), 1)
-    if average == "micro":
-        hits, sizes, present = np.full(classes, hits.sum()), np.full(classes, sizes.sum()), 1
-    each = 2 * hits / np.maximum(sizes, 1)
-    f1 = float(each[0] if average == "micro" else each.sum() / present)
 
-    # How far each text moves the score: up with a hit, down with a class it has or is given.
-    per_count = 1 / (present * np.maximum(sizes, 1))
-    up, down = 2 * per_count, each * per_count
-    if targets.ndim == 1:
-        moves = (decisions == targets) * up[targets] - down[targets] - down[decisions]
-    else:
-        moves = np.zeros(len(targets))
-        for marks, weights in ((decisions & targets, up), (targets, -down), (decisions, -down)):
-            rows, labels = np.nonzero(marks)
-            moves += np.bincount(rows, weights[labels], len(targets))
-    return f1, moves
+    def per_text(for_hit: np.ndarray, for_mistake: np.ndarray) -> np.ndarray:
+        """Sums [class] values over a text's hits, and its missed or wrongly given classes."""
+        if targets.ndim == 1:
+            both = for_mistake[targets] + for_mistake[decisions]
+            return np.where(decisions == targets, for_hit[targets], both)
+        rows, labels = np.nonzero(decisions | targets)
+        hit = decisions[rows, labels] == targets[rows, labels]
+        return np.bincount(rows, np.where(hit, for_hit[labels], for_mistake[labels]), len(targets))
+
+    def f1(hits: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+        return 2 * hits / np.maximum(sizes, 1)
+
+    one = np.ones(classes)
+    if average == "micro":
+        return f1(hits.sum() - per_text(one, 0 * one), sizes.sum() - per_text(2 * one, one))
+    each = f1(hits, sizes)
+    total = each.sum() + per_text(f1(hits - 1, sizes - 2) - each, f1(hits, sizes - 1) - each)
+    present = np.count_nonzero(sizes) - per_text(one * (sizes == 2), one * (sizes == 1))
+    return total / np.maximum(present, 1)
 
 
 def majority_decisions(training: np.ndarray, rows: int, classes: int) -> np.ndarray:
