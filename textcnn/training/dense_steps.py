@@ -6,7 +6,7 @@ padded to a few fixed lengths, and on CUDA each shape's step is recorded once an
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from operator import call
 from typing import Any
 
@@ -47,8 +47,7 @@ class DenseSteps:
         self._ids = torch.zeros(int(offsets[-1]) + 1, dtype=torch.int64, device=device)
         self._sums = torch.zeros_like(network.vectors.data) if optimizer.trains_vectors else None
         self._recordings: dict[tuple[int, int], _Recording | None] = {}
-        self._stream = torch.cuda.Stream() if device.type == "cuda" else None
-        self._branches: dict[torch.cuda.Stream, list[torch.cuda.Stream]] = {}
+        self._stream = _branch(None, 0) if device.type == "cuda" else None
         self._pool = torch.cuda.graph_pool_handle() if device.type == "cuda" else None
         self.vector_gradient = torch.empty(0)  # of the last batch's words, with repeats
         self.vector_ids = torch.empty(0)  # whose they are
@@ -95,13 +94,8 @@ class DenseSteps:
         recording = self._recordings[shape]
         if recording is None:
             graph, fixed_rows, fixed_now = torch.cuda.CUDAGraph(), rows.clone(), now.clone()
-            # `torch.cuda.graph` would also empty the allocator's cache, for each shape.
-            with torch.cuda.stream(stream):
-                graph.capture_begin(self._pool)
-                try:
-                    logits = self._step(fixed_rows, [shape], fixed_now)
-                finally:
-                    graph.capture_end()
+            with torch.cuda.graph(graph, self._pool, stream):
+                logits = self._step(fixed_rows, [shape], fixed_now)
             recording = _Recording(
                 graph, fixed_rows, fixed_now, logits, self.vector_gradient, self.vector_ids
             )
@@ -165,16 +159,20 @@ class DenseSteps:
         if self._stream is None:
             return list(map(work, *arguments))
         main, results = torch.cuda.current_stream(), []
-        streams = self._branches.setdefault(main, [])
-        while len(streams) < len(arguments[0]):
-            streams.append(torch.cuda.Stream())
-        for stream, *each in zip(streams, *arguments, strict=False):
+        streams = [_branch(main, number) for number in range(len(arguments[0]))]
+        for stream, *each in zip(streams, *arguments, strict=True):
             stream.wait_stream(main)
             with torch.cuda.stream(stream):
                 results.append(work(*each))
-        for stream in streams[: len(results)]:
+        for stream in streams:
             main.wait_stream(stream)
         return results
+
+
+@cache
+def _branch(parent: torch.cuda.Stream | None, number: int) -> torch.cuda.Stream:
+    """The same streams serve every run, because torch keeps memory aside for each stream."""
+    return torch.cuda.Stream()
 
 
 def _joined(parts: list[Tensor]) -> Tensor:
