@@ -116,7 +116,7 @@ def f1_interval(
     interval is stretched by the jackknife's estimate of that bias.
     """
     f1, rows = getattr(score(decisions, targets, classes), f"{average}_f1"), len(targets)
-    without = _f1_without_each_text(decisions, targets, classes, average)
+    without = f1_without_each_text(decisions, targets, classes, average)
     variance = (rows - 1) * float(without.var())
     size = f1 * (1 - f1) / variance if variance > 1e-18 and 0 < f1 < 1 else rows
     unbiased = min(max(f1 - (rows - 1) * (float(without.mean()) - f1), 0), 1)
@@ -124,10 +124,10 @@ def f1_interval(
     return Interval(min(plain.low, shifted.low), max(plain.high, shifted.high))
 
 
-def _f1_without_each_text(
+def f1_without_each_text(
     decisions: np.ndarray, targets: np.ndarray, classes: int, average: str
 ) -> np.ndarray:
-    """[text]"""
+    """[text]: the jackknife's scores."""
     hits = class_hits(decisions, targets, classes)
     sizes = class_counts(decisions, classes) + class_counts(targets, classes)
 
