@@ -83,7 +83,8 @@ def baseline_of(run: Run) -> Linear:
 def _cache_path(run: Run) -> Path:
     info = run.info
     parts = ["linear", _VERSION, Tokenizer(info.config).key, *(info.fold or ())]
-    return run.dataset_folder / f"{'-'.join(map(str, parts))}.safetensors"
+    # In a folder of its own, since a shared data set's is read-only.
+    return run.dataset_folder / "baselines" / f"{'-'.join(map(str, parts))}.safetensors"
 
 
 def _sample(dataset: Dataset, corpus: Corpus) -> np.ndarray:

@@ -133,6 +133,10 @@ def _scored(
 ) -> Result:
     result = Result(name, contender, decisions, {}, len(rows.texts))
     scores = {each: differences.score(_marks(result, rows, each)) for each in differences.MEASURES}
+    # With many small classes macro-F1 comes out too low, which `f1_interval` allows for.
+    own = (metrics.f1_interval(each, rows.targets, len(rows.classes)) for each in decisions)
+    (low, high), f1 = np.mean(list(own), axis=0).tolist(), scores["macro_f1"]
+    scores["macro_f1"] = Estimate(f1.value, min(f1.low, low), max(f1.high, high))
     return replace(result, scores=scores)
 
 

@@ -10,8 +10,9 @@ import numpy as np
 from textcnn import metrics
 
 MEASURES = ("accuracy", "macro_f1")
-# The least deviation between seeds that is assumed, however many texts there are.
-LEAST_SEED_DEVIATION = 0.003
+# However many texts there are, a seed is assumed to move a score as drawing this many would:
+# by half a point at 80%, and by a fifth of a point at 97%.
+_SEED_AS_TEXTS = 6400
 
 
 class Verdict(StrEnum):
@@ -60,13 +61,19 @@ class Marks:
         if measure == "accuracy":
             values = [metrics.correct(each, targets) for each in decisions]
         else:
-            effects = (metrics.f1_moves(each, targets, classes) for each in decisions)
-            values = [f1 + len(targets) * moves for f1, moves in effects]
+            values = [_f1_marks(each, targets, classes) for each in decisions]
         return cls(np.array(values, np.float64), folds, random)
 
 
+def _f1_marks(decisions: np.ndarray, targets: np.ndarray, classes: int) -> np.ndarray:
+    """The jackknife's pseudo-values, centred on the macro-F1."""
+    without = metrics.f1_without_each_text(decisions, targets, classes, "macro")
+    moves = (len(targets) - 1) * (without.mean() - without)
+    return metrics.score(decisions, targets, classes).macro_f1 + moves
+
+
 def score(marks: Marks) -> Estimate:
-    """The mean over seeds. For one run, the interval is that of `metrics`."""
+    """The mean over seeds. For one run's accuracy, the interval is Wilson's."""
     texts = marks.values.shape[1]
     mean = float(np.clip(marks.values.mean(), 0, 1))
     variances = [_Variance(marks.values.var(1).mean() / texts), *_of_seeds(marks)]
@@ -86,10 +93,7 @@ def difference(marks: Marks, reference: Marks) -> Estimate:
     of_texts = _Variance(padded.var() / len(padded), len(padded) - 1)
 
     measured = [of_texts, *_of_seeds(marks), *_of_seeds(reference), *_of_folds(gaps, marks.folds)]
-    # A few seeds can agree by luck, and one cannot disagree. So two seeds are taken to differ at
-    # least as much as two samples of texts do.
-    least = max(of_texts.size / 2, LEAST_SEED_DEVIATION**2 / (marks.folds.max() + 1))
-    assumed = [_Variance(least / len(side.values)) for side in (marks, reference) if side.random]
+    assumed = [_of_unseen_seeds(side, of_texts) for side in (marks, reference) if side.random]
     half = max(_half_width(measured), _half_width([of_texts, *assumed]))
     middle = float(padded.mean())
     return Estimate(float(gaps.mean()), max(middle - half, -1), min(middle + half, 1))
@@ -97,6 +101,13 @@ def difference(marks: Marks, reference: Marks) -> Estimate:
 
 def _of_seeds(marks: Marks) -> list[_Variance]:
     return _of_mean(marks.values.mean(1))
+
+
+def _of_unseen_seeds(marks: Marks, of_texts: _Variance) -> _Variance:
+    """A few seeds can agree by luck, and one cannot disagree, so this much is always assumed."""
+    mean, folds = marks.values.mean(), marks.folds.max() + 1
+    per_seed = of_texts.size / 2 + mean * (1 - mean) / _SEED_AS_TEXTS / folds
+    return _Variance(per_seed / len(marks.values))
 
 
 def _of_folds(values: np.ndarray, folds: np.ndarray) -> list[_Variance]:

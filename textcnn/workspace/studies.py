@@ -72,7 +72,7 @@ class Study:
     @classmethod
     def create(cls, workspace: Workspace, plan: Plan) -> "Study":
         """Store the plan, unless it is there already. Its data set must be in the workspace."""
-        workspace.dataset_folder(plan.base.dataset)
+        workspace.adopt_dataset(plan.base.dataset)
         study = cls(workspace, plan.id)
         if not study._path.exists():
             stored = {"format": FORMAT} | plan.to_json()
@@ -122,6 +122,9 @@ class Study:
     def start(self) -> "Study":
         """Queue every run that has not finished. This is also how a study is resumed."""
         with self._lock():
+            states = [status.state for status in self.standing().statuses.values()]
+            new = self.plan.runs - sum(each.active or each is State.FINISHED for each in states)
+            queue.require_places(self.workspace.home, self.workspace.folder, new)
             for slot in self.slots:
                 if self._renew(slot):
                     queue.enqueue(self.workspace.home, self.run(slot))
@@ -161,7 +164,7 @@ class Study:
         state = _status(run).state
         if state is State.FINISHED or (state.active and not run.stop_requested):
             return False
-        self.workspace.dataset_folder(plan.base.dataset)
+        self.workspace.adopt_dataset(plan.base.dataset)
         self.workspace.delete(run)
         variant = plan.variants[slot.variant]
         config = replace(variant.config, seed=variant.config.seed + slot.seed)

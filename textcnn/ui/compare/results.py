@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import streamlit as st
 
-from textcnn.analysis.baselines import Linear, baseline_of
+from textcnn.analysis.baselines import Linear
 from textcnn.analysis.comparison import Comparison, Contender, compare
 from textcnn.charts import compare as charts
 from textcnn.charts import compare_details, views
@@ -13,10 +13,10 @@ from textcnn.charts.markup import join
 from textcnn.messages import _
 from textcnn.runs.run import STATUS
 from textcnn.ui import state
+from textcnn.ui.compare.baseline import await_baseline, baseline
 from textcnn.ui.compare.tabs import show_tabs
 from textcnn.ui.components import show_html
 from textcnn.ui.errors import showing_errors
-from textcnn.ui.explain.jobs import Job, follow, job_for
 from textcnn.ui.language import current_language
 
 
@@ -44,9 +44,8 @@ def show_results(
 
     # A run that is trained again keeps its id.
     stamp = tuple((run.folder / STATUS).stat().st_mtime_ns for run in first_runs)
-    job = _baseline_job(contenders[reference], stamp[reference])
-    ready = job is not None and not job.running and not job.error
-    linear = tuple(job.results) if job and ready else ()
+    coming = baseline(contenders[reference].runs[0], stamp[reference])
+    linear = coming.result() if coming.done() and not coming.exception() else ()
     comparison = _compared(tuple(contenders), stamp, test, measure, reference, linear)
 
     def choose_reference(at: int) -> None:
@@ -54,9 +53,9 @@ def show_results(
 
     with answer:
         _show_answer(comparison, choose_reference)
-        if job and not ready and comparison.rows:
+        if comparison.rows and not linear:
             with showing_errors():
-                follow(job, _baseline_progress)
+                await_baseline(coming)
     with options:
         if table := compare_details.published_table(comparison):
             show_html(table)
@@ -93,19 +92,6 @@ def _choose_measure(headline: str, key: str) -> str:
         )
         or headline
     )
-
-
-def _baseline_job(reference: Contender, stamp: int) -> Job[Linear] | None:
-    runs = reference.runs[0]
-    if not runs[0].has_dataset:
-        return None
-    return job_for("baseline", (runs, stamp), lambda progress: map(baseline_of, runs))
-
-
-def _baseline_progress(done: list[Linear], progress: float | None) -> None:
-    if progress is None:
-        st.rerun()  # it ended after the table was drawn
-    show_html(views.note(_("Training the TF-IDF baseline. It will join the table…")))
 
 
 @lru_cache(8)
