@@ -1,17 +1,31 @@
-"""Where the app's files, the home folder and the data folder are."""
+"""Where the app's files, the home folder and the data folder are, and how to write there."""
 
+import errno
 import os
 import shutil
+import time
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
+
+T = TypeVar("T")
 
 _PACKAGE = Path(__file__).resolve().parent
 
 # A wheel carries app.py, pages/ and assets/ inside the package.
 ROOT = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
 ASSETS = ROOT / "assets"
+
+# In the home folder of a class: the students' own folders, and what they all see.
+WORKSPACES, SHARED = "workspaces", "shared"
+# Files that mark their folder. The second holds a number of bytes.
+READ_ONLY, QUOTA = ".read-only", ".textcnn-quota"
+
+PATIENCE_SECONDS = 3.0 if os.name == "nt" else 0.0
+_SMALL_BYTES = 64_000
+_SECONDS_TO_WRITE = 3600
 
 
 def home() -> Path:
@@ -30,15 +44,93 @@ def data_folder() -> Path:
     return home() / "data"
 
 
+class ReadOnlyError(PermissionError):
+    """The folder is marked as read-only."""
+
+
+class QuotaError(OSError):
+    """A folder with a quota would hold more than `most` bytes."""
+
+    def __init__(self, most: int) -> None:
+        super().__init__(errno.ENOSPC, "Over the quota")
+        self.most = most
+
+
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
-    """A temporary name to write a file or a new folder to; it becomes `target` only when whole."""
+    """A temporary name to write a file or a new folder to; it becomes `target` only when whole.
+
+    Everything is stored through here, so this is where read-only marks and quotas hold.
+    """
+    if is_read_only(target.parent):
+        raise ReadOnlyError(errno.EACCES, "Read-only", str(target))
     target.parent.mkdir(parents=True, exist_ok=True)
     temporary = target.with_name(f".{uuid.uuid4().hex[:12]}.tmp")
     try:
         yield temporary
-        temporary.replace(target)
+        # Small files pass, so that a full workspace can still record that a run failed.
+        if temporary.is_dir() or size(temporary) > max(_SMALL_BYTES, size(target)):
+            require_room(target.parent, freed=size(target))
+        patiently(lambda: temporary.replace(target))
     finally:
-        if temporary.is_dir():
-            shutil.rmtree(temporary)
-        temporary.unlink(missing_ok=True)
+        _discard(temporary)
+
+
+def remove(folder: Path) -> None:
+    """Renamed first, so that nobody ever sees half a folder."""
+    hidden = folder.with_name(f".{uuid.uuid4().hex[:12]}.tmp")
+    with suppress(FileNotFoundError):  # someone else was quicker
+        _discard(patiently(lambda: folder.rename(hidden)))
+
+
+def sweep(folder: Path) -> None:
+    """Clear away the temporary files of processes that were killed."""
+    for path in folder.glob(".*.tmp"):
+        with suppress(OSError):
+            if path.stat().st_mtime < time.time() - _SECONDS_TO_WRITE:
+                _discard(path)
+
+
+def patiently(action: Callable[[], T]) -> T:
+    """Windows refuses to rename over a file while anyone reads it, and the reverse."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while True:
+        try:
+            return action()
+        except PermissionError:
+            if time.monotonic() >= deadline:
+                raise
+            time.sleep(0.01)
+
+
+def is_read_only(folder: Path) -> bool:
+    return (folder / READ_ONLY).exists()
+
+
+def require_room(folder: Path, freed: int = 0) -> None:
+    """Raises QuotaError if it is in a folder that holds more than its quota."""
+    for holder in (folder, *folder.parents):
+        try:
+            most = int((holder / QUOTA).read_bytes())
+        except (OSError, ValueError):
+            continue
+        if size(holder) - freed > most:
+            raise QuotaError(most)
+
+
+def size(path: Path | os.DirEntry[str]) -> int:
+    """The bytes of a file, or of all in a folder; 0 if it is gone."""
+    try:
+        if not path.is_dir():
+            return path.stat().st_size
+        with os.scandir(path) as entries:
+            return sum(map(size, entries))
+    except OSError:
+        return 0
+
+
+def _discard(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)

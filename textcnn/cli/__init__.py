@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from textcnn.cli import app, data, fetch, inspect, predict, study, train
+from textcnn.cli import app, data, fetch, inspect, predict, share, study, train
 from textcnn.messages import UserError
 
 commands = typer.Typer(
@@ -23,6 +23,7 @@ commands.command()(inspect.explain)
 commands.command()(inspect.filters)
 commands.command()(study.study)
 commands.command()(fetch.fetch)
+commands.command()(share.share)
 
 
 def main() -> None:

@@ -11,6 +11,12 @@ MAX_CELLS = 200_000_000
 MAX_CLASSES = 1_000
 
 
+def lower_to(most_bytes: int) -> None:
+    """For the rest of this process: a class's server has many users' inputs to hold."""
+    global MAX_BYTES
+    MAX_BYTES = min(MAX_BYTES, most_bytes)
+
+
 def check_bytes(name: str, size: int) -> None:
     if size > MAX_BYTES:
         raise UserError(

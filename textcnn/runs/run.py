@@ -13,8 +13,9 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
 from textcnn.messages import Message, UserError
-from textcnn.paths import replacing
+from textcnn.paths import patiently, replacing
 from textcnn.runs.records import Epoch, Info, Progress, State, Status
+from textcnn.runs.storage import DISK_FULL
 
 if TYPE_CHECKING:
     from textcnn.data.dataset import Dataset
@@ -24,16 +25,21 @@ FORMAT = 1
 INFO, STATUS, EVENTS = "run.json", "status.json", "events.jsonl"
 MODEL, DECISIONS = "model.safetensors", "decisions.safetensors"
 QUEUED, STOP, LOCK = "queued", "stop", "lock"
+NO_ROOM = "no-room"  # an empty file, which fits on a disk too full for a status
 OWN_DATA = "data"
 
 
 def is_held(lock: Path) -> bool:
     """Whether a living process holds this lock."""
+    if not lock.exists():  # trying it would bring a deleted folder back
+        return False
     try:
         with FileLock(lock, timeout=0):
             return False
     except Timeout:
         return True
+    except OSError:  # a folder that cannot be written has no writer
+        return False
 
 
 @dataclass(frozen=True)
@@ -56,9 +62,11 @@ class Run:
     @property
     def info(self) -> Info:
         if not (self.folder / INFO).is_file():
+            if not self.folder.exists():
+                raise UserError("There is no run {run}: it may have been deleted.", run=self.id)
             raise UserError("{folder} holds no run: it has no run.json.", folder=self.id)
         with self.reading():
-            stored = json.loads((self.folder / INFO).read_bytes())
+            stored = self._read_json(INFO)
             if (version := stored.pop("format")) > FORMAT:
                 raise UserError(
                     "The run {run} has format {version}, and this program reads up to {known}. "
@@ -67,7 +75,11 @@ class Run:
                     version=version,
                     known=FORMAT,
                 )
-            return Info.from_json(stored)
+            info = Info.from_json(stored)
+            # Lists of runs show and sort by these.
+            if not (isinstance(info.name, str) and isinstance(info.created, int | float)):
+                raise TypeError("name or created")
+            return info
 
     @property
     def status(self) -> Status:
@@ -75,6 +87,8 @@ class Run:
         try:
             self.info  # noqa: B018
             status = self._stored_status()
+            if status.state.active and (self.folder / NO_ROOM).exists():
+                return replace(status, state=State.FAILED, error=DISK_FULL)
             if status.state is State.RUNNING and not is_held(self.folder / LOCK):
                 status = self._stored_status()  # it may have just finished
                 if status.state is State.RUNNING:
@@ -93,7 +107,7 @@ class Run:
         """Changes whenever a better epoch is saved; 0 without a model."""
         try:
             return (self.folder / MODEL).stat().st_mtime_ns
-        except FileNotFoundError:
+        except OSError:
             return 0
 
     @property
@@ -186,4 +200,7 @@ class Run:
 
     def _stored_status(self) -> Status:
         with self.reading():
-            return Status.from_json(json.loads((self.folder / STATUS).read_bytes()))
+            return Status.from_json(self._read_json(STATUS))
+
+    def _read_json(self, name: str) -> Any:
+        return json.loads(patiently((self.folder / name).read_bytes))

@@ -9,7 +9,7 @@ from safetensors.numpy import load_file, save
 
 from textcnn.model.model import Lexicon, Model
 from textcnn.model.network import TextCNN
-from textcnn.paths import replacing
+from textcnn.paths import patiently, replacing
 from textcnn.runs.run import MODEL, Run
 from textcnn.vectors.table import VectorTable
 
@@ -45,7 +45,7 @@ def load_model(run: Run) -> Model:
         spare = None
         if stored["spare"]:
             spare = VectorTable(stored["spare"], load_file(run.folder / SPARE)["vectors"])
-        arrays = load_file(run.folder / MODEL)
+        arrays = patiently(lambda: load_file(run.folder / MODEL))
         thresholds = arrays.pop("thresholds") if info.multi_label else None
         dim = arrays["vectors"].shape[1]
         with torch.device("meta"):

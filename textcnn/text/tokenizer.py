@@ -151,6 +151,8 @@ def cut_dataset(dataset: "Dataset", config: RunConfig, folder: Path | None) -> C
 
     path = folder / f"tokens-{tokenizer.key}.npz"
     if not path.exists():
+        if paths.is_read_only(folder):
+            return tokenizer.corpus(dataset.texts)
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(path.with_suffix(".lock")):  # a page and a worker may both ask
             if not path.exists():

@@ -1,6 +1,5 @@
 """Trains one run folder from start to end, leaving a true status whatever happens."""
 
-import errno
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -18,11 +17,12 @@ from textcnn.runs import weights
 from textcnn.runs.recording import save_recording
 from textcnn.runs.records import Epoch, Info, Progress, State, Status
 from textcnn.runs.run import DECISIONS, QUEUED, Run
+from textcnn.runs.storage import storage_advice
 from textcnn.text.corpus import Corpus
 from textcnn.text.tokenizer import language_of
 from textcnn.training.devices import choose_device, is_out_of_memory
 from textcnn.training.recording import Recorder
-from textcnn.training.start import untrained_model
+from textcnn.training.start import MOST_PARAMETERS, untrained_model
 from textcnn.training.trainer import Examples, Trainer
 
 _SECONDS_BETWEEN_SAVES = 2.0
@@ -63,10 +63,13 @@ def score_run(run: Run, status: Status, model: Model, examples: dict[Split, Exam
 
 
 def train_run(
-    run: Run, listener: Listener | None = None, should_stop: Callable[[], bool] = lambda: False
+    run: Run,
+    listener: Listener | None = None,
+    should_stop: Callable[[], bool] = lambda: False,
+    most_weights: int = MOST_PARAMETERS,
 ) -> Status:
     """The caller holds the run's lock. A failure that users can mend ends up in the status."""
-    job = _Job(run)
+    job = _Job(run, most_weights)
     try:
         job.train(listener, lambda: run.stop_requested or should_stop())
     except Exception as error:
@@ -86,14 +89,12 @@ def _advice(error: Exception) -> Message | None:
             "The device ran out of memory. Choose a smaller batch size, fewer filters or a "
             "smaller vocabulary, or train on the cpu."
         )
-    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
-        return Message("The disk is full. Delete some runs or data sets, and train again.")
-    return None
+    return storage_advice(error)
 
 
 class _Job:
-    def __init__(self, run: Run) -> None:
-        self.run, self.status = run, Status()
+    def __init__(self, run: Run, most_weights: int) -> None:
+        self.run, self.status, self._most_weights = run, Status(), most_weights
 
     def update(self, **changes: object) -> None:
         self.status = replace(self.status, **changes)  # type: ignore[arg-type]
@@ -138,7 +139,9 @@ class _Job:
         examples = split_examples(dataset, self.run.corpus(dataset))
         del dataset  # a million texts as strings outweigh the model
         train = examples[Split.TRAIN]
-        model, given = untrained_model(info.config, train.corpus, info.classes, info.multi_label)
+        model, given = untrained_model(
+            info.config, train.corpus, info.classes, info.multi_label, self._most_weights
+        )
         if info.keep_weights:
             weights.save_lexicon(self.run, model.lexicon, model.network.vectors.data.numpy())
         trainer = Trainer(model, info.config, train, examples[Split.DEV], device)

@@ -21,7 +21,11 @@ MOST_PARAMETERS = 300_000_000
 
 
 def untrained_model(
-    config: RunConfig, training: Corpus, classes: tuple[str, ...], multi_label: bool
+    config: RunConfig,
+    training: Corpus,
+    classes: tuple[str, ...],
+    multi_label: bool,
+    most_weights: int = MOST_PARAMETERS,
 ) -> tuple[Model, "WordVectors | None"]:
     words = commonest_words(training, config.vocabulary)
     if not words:
@@ -33,12 +37,12 @@ def untrained_model(
         given = load_vectors(config, words, training)
     dim = config.dim if given is None else given.vectors.shape[1]
     size = (len(words) + sum(config.widths) * config.filters) * dim
-    if size > MOST_PARAMETERS:
+    if size > most_weights:
         raise UserError(
             "This model would have {size:,} weights, and the limit is {most:,}. "
             "Choose a smaller vocabulary or vector size.",
             size=size,
-            most=MOST_PARAMETERS,
+            most=most_weights,
         )
 
     network = TextCNN(config, len(words), dim, len(classes))

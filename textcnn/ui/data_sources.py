@@ -82,6 +82,9 @@ def stored_list() -> None:
             if st.button(_("Open"), key=f"data.stored.{dataset_id}"):
                 state.remember(dataset=dataset_id)
                 st.rerun()
+            if not workspace.owns(workspace.dataset_folder(dataset_id)):
+                st.badge(_("Shared"), color="gray")
+                continue
             with st.popover(_("Delete"), type="tertiary", key=f"data.ask.{dataset_id}"):
                 label = plain(_("Delete {name} from this app", name=name))
                 st.button(

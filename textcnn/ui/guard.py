@@ -1,5 +1,7 @@
 """Refuses requests that another web site makes to this server through the user's browser."""
 
+import socket
+from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 import streamlit as st
@@ -7,6 +9,8 @@ from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
+
+from textcnn.ui import classroom
 
 LOOPBACK_NAMES = frozenset({"localhost", "127.0.0.1", "::1"})
 REFUSAL = (
@@ -18,14 +22,21 @@ REFUSAL = (
 def own_names() -> set[str]:
     """Loopback, and the names under which the server was told that it is reached."""
     given = [st.get_option("browser.serverAddress"), *st.get_option("server.allowedHosts")]
+    if classroom.is_on():
+        computer = socket.gethostname()
+        given += [computer, f"{computer}.local", st.get_option("server.address") or "localhost"]
     return {*LOOPBACK_NAMES, *(name.lower() for name in given)}
 
 
 def is_own_request(headers: Headers) -> bool:
-    host, origin = headers.get("host", "").lower(), headers.get("origin")
+    host, origin = headers.get("host", ""), headers.get("origin")
     try:
-        same_origin = origin is None or urlsplit(origin.lower()).netloc == host
-        return same_origin and urlsplit(f"//{host}").hostname in own_names()
+        # Letter for letter, as Streamlit compares them.
+        if origin is not None and urlsplit(origin).netloc != host:
+            return False
+        name = urlsplit(f"//{host}").hostname or ""
+        # Another site can point its name here, but cannot be served from this server's number.
+        return name in own_names() or (classroom.is_on() and bool(ip_address(name)))
     except ValueError:
         return False
 

@@ -2,29 +2,40 @@
 
 import gc
 import threading
+from contextlib import suppress
 
 import streamlit as st
 
-from textcnn.messages import _
+from textcnn import paths
+from textcnn.messages import UserError, _
+from textcnn.ui import classroom
 from textcnn.workspace import queue
+from textcnn.workspace.classroom import workspace_of
 from textcnn.workspace.demos import ensure_demos
+from textcnn.workspace.sharing import shared_workspace
 from textcnn.workspace.workspace import Workspace
 
 
 def current_workspace() -> Workspace:
-    """Every page gets its data sets and runs here."""
-    return Workspace.default()
+    """Every page gets its data sets and runs here. In a class it is the browser's own, or none."""
+    if not classroom.is_on():
+        return Workspace.default()
+    secret = st.context.cookies.get(classroom.cookie_name(), "")
+    if workspace := workspace_of(paths.home(), secret):
+        return workspace
+    raise UserError("This browser has no workspace here. Reload the page to join the class.")
 
 
 def _warm_up() -> None:
-    workspace = Workspace.default()
+    workspace = shared_workspace(paths.home()) if classroom.is_on() else Workspace.default()
     queue.keep_worker_warm(workspace.home)
 
     import torch
 
     # The cores belong to the worker. An environment variable would reach it too.
     torch.set_num_threads(1)
-    ensure_demos(workspace)
+    with suppress(OSError):  # a full disk, which the first page will report
+        ensure_demos(workspace, retry=True)
 
     import textcnn.classifier  # noqa: F401
 

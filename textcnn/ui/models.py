@@ -1,7 +1,6 @@
 """The current model: choosing it, loading it, and what to say when there is none."""
 
 from collections import Counter
-from functools import lru_cache
 from typing import TYPE_CHECKING, NoReturn
 
 import streamlit as st
@@ -12,14 +11,13 @@ from textcnn.runs.run import Run
 from textcnn.ui import state
 from textcnn.ui.home import current_workspace
 from textcnn.ui.language import current_language, fragment
+from textcnn.ui.model_cache import load_classifier
 from textcnn.ui.navigation import empty_state
 from textcnn.ui.progress import wait_for
 from textcnn.workspace.demos import DEMOS, ensure_demos, is_demo
 
 if TYPE_CHECKING:
     from textcnn.classifier import Classifier
-
-MOST_LOADED = 4
 
 
 def require_trained_run() -> "Classifier":
@@ -53,18 +51,6 @@ def current_run() -> Run:
     run = next((each for each in demos.values() if each.id == chosen), demos[current_language()])
     state.remember(run=run.id)
     return run
-
-
-def load_classifier(run: Run) -> "Classifier":
-    """Shared between all users, and loaded again when training has saved a better epoch."""
-    return _load(run, run.model_version, run.info.name)
-
-
-@lru_cache(MOST_LOADED)
-def _load(run: Run, version: int, name: str) -> "Classifier":
-    from textcnn.classifier import Classifier
-
-    return Classifier(run)
 
 
 def listed_runs() -> list[Run]:

@@ -14,6 +14,7 @@ from textcnn.ui import state
 from textcnn.ui.components import show, show_html
 from textcnn.ui.errors import show_error, showing_errors
 from textcnn.ui.home import current_workspace
+from textcnn.ui.inside.view import from_inside
 from textcnn.ui.language import fragment
 from textcnn.ui.models import listed_runs, run_name
 from textcnn.ui.navigation import page_button
@@ -22,16 +23,19 @@ from textcnn.ui.settings_form import setting_text
 from textcnn.workspace.demos import is_demo
 
 # Further views of a run that has a model, drawn in this order below its scores.
-SECTIONS: list[Callable[[Run], None]] = []
+SECTIONS: list[Callable[[Run], None]] = [from_inside]
 
 
 def show_run(run: Run) -> None:
     status = run.status
     with st.container(horizontal=True, vertical_alignment="center"):
         show_html(join(tag("h2.lab-run-name", run_name(run)), training.state_badge(status.state)))
-        if status.state is not State.DAMAGED:
-            _rename(run)
-        _delete(run)
+        if current_workspace().owns(run.folder):
+            if status.state is not State.DAMAGED:
+                _rename(run)
+            _delete(run)
+        else:
+            st.badge(_("Shared with the class"), icon=":material/group:", color="gray")
     if status.state is State.DAMAGED:
         show_error(status.error)
         return
@@ -68,7 +72,7 @@ def _stop(run: Run) -> None:
     st.button(
         _("Stop"),
         icon=":material/stop:",
-        disabled=run.stop_requested,
+        disabled=run.stop_requested or not current_workspace().owns(run.folder),
         on_click=current_workspace().stop,
         args=(run,),
     )

@@ -12,7 +12,9 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
+from textcnn.ui import classroom
 from textcnn.ui.components import SCRIPTS, SCRIPTS_ROUTE
+from textcnn.ui.gate import JoinedOnly
 from textcnn.ui.guard import OwnAddressOnly
 from textcnn.ui.home import warm_up
 
@@ -36,7 +38,7 @@ def plotly_script(request: Request) -> Response:
     return FileResponse(str(path), headers=headers)
 
 
-MIDDLEWARE = [Middleware(OwnAddressOnly)]
+MIDDLEWARE = [Middleware(OwnAddressOnly), Middleware(JoinedOnly)]
 ROUTES = [
     Route("/lab/plotly.min.js", plotly_script),
     Mount(SCRIPTS_ROUTE, FreshFiles(directory=SCRIPTS)),
@@ -45,5 +47,9 @@ ROUTES = [
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
+    addresses = "".join(f"  URL: {url}\n" for url in classroom.urls())
+    print(f"\n  TextCNN Lab is running. Ctrl+C stops it.\n\n{addresses}", flush=True)
+    if classroom.is_wanted():
+        classroom.turn_on()
     warm_up.start()
     yield

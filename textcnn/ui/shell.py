@@ -7,10 +7,10 @@ import streamlit as st
 from textcnn import paths
 from textcnn.charts import theme
 from textcnn.charts.markup import tag
-from textcnn.messages import UserError, _
+from textcnn.messages import _
 from textcnn.ui import state
 from textcnn.ui.components import mount, show_html
-from textcnn.ui.errors import show_error, showing_errors
+from textcnn.ui.errors import advice_on, show_error, showing_errors
 from textcnn.ui.home import wait_until_warm
 from textcnn.ui.language import current_language, language_switch, use_session_language
 from textcnn.ui.navigation import PAGES, choose_page
@@ -47,10 +47,10 @@ def show_page() -> None:
 
 def show_user_error(error: Exception) -> bool:
     """Streamlit's handler for a callback's error, after which it does not run the page."""
-    if not isinstance(error, UserError):
+    if (advice := advice_on(error)) is None:
         return False
     use_session_language()
-    show_error(error)
+    show_error(advice)
     st.button(_("Back to the page"), icon=":material/arrow_back:")
     return True
 

@@ -11,7 +11,7 @@ from textcnn.config import CORPUS_VECTORS, RunConfig
 from textcnn.data.dataset import Dataset, Split
 from textcnn.messages import Message, UserError, _
 from textcnn.text.tokenizer import Tokenizer, cut_dataset, language_of
-from textcnn.ui import state
+from textcnn.ui import classroom, state
 from textcnn.ui.components import show_html
 from textcnn.ui.home import current_workspace
 from textcnn.ui.inert import plain
@@ -34,6 +34,8 @@ def pick_vectors(dataset_id: str, config: RunConfig) -> dict[str, Any] | None:
     best = catalogue.recommended(language)
     entries = {entry.name: entry for entry in (best, *catalogue.available())}
     present = [entry for entry in entries.values() if catalogue.is_present(entry.name)]
+    if classroom.is_on():  # downloads of this size are the teacher's to make
+        entries = {entry.name: entry for entry in present}
 
     key = f"vectors.choice.{dataset_id}.{config.vectors}"
     if st.session_state.get(key) not in (*entries, CORPUS_VECTORS, UPLOAD):
@@ -42,7 +44,7 @@ def pick_vectors(dataset_id: str, config: RunConfig) -> dict[str, Any] | None:
 
     if choice == CORPUS_VECTORS:
         settings = _corpus_settings(config)
-        if best not in present:
+        if best not in present and best.name in entries:
             st.caption(_("Pretrained vectors usually score a few points higher."))
             _download_button(best, _("Download them ({size})", size=_size(best)), key)
         return settings
@@ -51,7 +53,7 @@ def pick_vectors(dataset_id: str, config: RunConfig) -> dict[str, Any] | None:
         larger = _("A larger file goes in the vectors folder of TEXTCNN_DATA, and is then listed.")
         choice = _upload("vectors.file", _("Vector file"), f"{kinds} {larger}")
     elif entries[choice] not in present:
-        _show_download(entries[choice], key)
+        show_download(entries[choice], key)
         return None
     if choice and _show_coverage(folder, replace(config, vectors=choice)):
         return {"vectors": choice}
@@ -83,7 +85,7 @@ def _labels(entries: dict[str, Entry], best: Entry, present: list[Entry]) -> dic
         return " · ".join([entry.title, *notes])
 
     return {
-        **{entry.name: label(entry) for entry in (best, *present)},
+        **{entry.name: label(entry) for entry in (best, *present) if entry.name in entries},
         CORPUS_VECTORS: _("word2vec on these texts · offline"),
         UPLOAD: _("Upload a file"),
         **{name: label(entry) for name, entry in entries.items()},
@@ -119,7 +121,9 @@ def _upload(key: str, label: str, about: str) -> str:
 
     def keep() -> None:
         file = st.session_state[box]
-        st.session_state[key] = uploads.store(file.name, file.getbuffer()) if file else ""
+        st.session_state[key] = (
+            current_workspace().add_upload(file.name, file.getbuffer()) if file else ""
+        )
 
     if setting := st.session_state.get(key, ""):
         st.button(
@@ -145,7 +149,7 @@ def _download_button(entry: Entry, label: str, key: str) -> None:
     st.button(label, icon=":material/download:", on_click=begin, width="stretch")
 
 
-def _show_download(entry: Entry, key: str) -> None:
+def show_download(entry: Entry, key: str) -> None:
     download = background.latest(entry.name)
     # One that has ended well since the page looked is seen by the first poll.
     if download and not download.error and (download.is_alive() or catalogue.find(entry.name)):

@@ -1,23 +1,33 @@
 """Vector files and unlabelled texts from the browser, kept under the hash of their content."""
 
 import hashlib
+import os
 import re
+from itertools import chain
 from pathlib import Path
 from urllib.parse import quote, unquote
 
 from textcnn import paths
 
-_SETTING = re.compile(r"upload:([0-9a-f]{16})/([^/\\]+)")
+FOLDER = "uploads"
+_SETTING = re.compile(r"upload:([0-9a-f]{16})/(?!\.+$)([^/\\:]+)")
 
 
-def store(name: str, content: bytes | memoryview) -> str:
-    """Keep the file, and return the value that names it in a RunConfig."""
+def store(name: str, content: bytes | memoryview, owner: Path | None = None) -> str:
+    """Keep the file in a workspace's folder, and return the value that names it in a RunConfig."""
     safe_name = re.sub(r"[^\w.-]+", "_", name)[-60:].strip(".") or "_"
     setting = f"upload:{hashlib.sha256(content).hexdigest()[:16]}/{safe_name}"
-    if not path_of(setting).exists():
-        with paths.replacing(path_of(setting)) as temporary:
+    path = kept_at(owner or paths.home(), setting)
+    if not path.exists():
+        with paths.replacing(path) as temporary:
             temporary.write_bytes(content)
+    os.utime(path.parent)  # the newest uploads outlast a clearing
     return setting
+
+
+def kept_at(owner: Path, setting: str) -> Path:
+    """Where the workspace in this folder keeps an upload, if it has it."""
+    return owner / FOLDER / setting.removeprefix("upload:")
 
 
 def absent(setting: str) -> str:
@@ -36,7 +46,13 @@ def is_upload(setting: str) -> bool:
 
 
 def path_of(setting: str) -> Path:
-    """Where a setting that names a file points: to an upload, or to a path as typed."""
-    if match := _SETTING.fullmatch(setting):
-        return paths.home().joinpath("uploads", *match.groups())
-    return Path(setting).expanduser()
+    """Where a setting that names a file points: to an upload, or to a path as typed.
+
+    Every copy of an upload is the same; `workspace.limits` decides who may train on it.
+    """
+    if not is_upload(setting):
+        return Path(setting).expanduser()
+    home = paths.home()
+    owners = chain([home, home / paths.SHARED], home.glob(f"{paths.WORKSPACES}/*"))
+    copies = (kept_at(owner, setting) for owner in owners)
+    return next(filter(Path.exists, copies), kept_at(home, setting))

@@ -1,27 +1,44 @@
 """The small models that train by themselves on first start."""
 
+import threading
+
+from textcnn import paths
 from textcnn.config import configure
 from textcnn.runs.records import State
 from textcnn.runs.run import Run
+from textcnn.workspace.sharing import seal
 from textcnn.workspace.workspace import Workspace
 
 DEMOS = {"en": "demo-en", "zh": "demo-zh"}
 _SAMPLES = {"en": ("opinions-en", "English demo"), "zh": ("opinions-zh", "中文演示")}
+_checking = threading.Lock()  # or one page might delete the run that another has just queued
 
 
 def is_demo(run: Run) -> bool:
     return run.id in DEMOS.values()
 
 
-def ensure_demos(workspace: Workspace) -> dict[str, Run]:
-    """The demo of each language, queued now if it is missing or was cut short without a model."""
-    return {language: _demo(workspace, language) for language in DEMOS}
+def ensure_demos(workspace: Workspace, *, retry: bool = False) -> dict[str, Run]:
+    """The demo of each language, queued now if it is missing or was cut short without a model.
+
+    A class has one of each, shared. With `retry`, one that failed is queued again too.
+    """
+    owner = workspace.shared or workspace
+    with _checking:
+        demos = {language: _demo(owner, language, retry) for language in DEMOS}
+    if owner.folder == owner.home / paths.SHARED:
+        for run in demos.values():
+            if not paths.is_read_only(run.folder) and not run.status.state.active:
+                seal(run.dataset_folder)
+                seal(run.folder)
+    return demos
 
 
-def _demo(workspace: Workspace, language: str) -> Run:
+def _demo(workspace: Workspace, language: str, retry: bool) -> Run:
     if (run := workspace.run(DEMOS[language])) is not None:
         state = run.status.state
-        if state is not State.DAMAGED and (run.has_model or state is not State.INTERRUPTED):
+        cut_short = state is State.INTERRUPTED or (retry and state is State.FAILED)
+        if state is not State.DAMAGED and (run.has_model or not cut_short):
             return run
         workspace.delete(run)
     from textcnn.data.samples import load_sample

@@ -83,7 +83,7 @@ def collect(workspace: Workspace) -> None:
         for run_id, folds in _checks(workspace).items():
             run = workspace.run(run_id)
             if run is not None and _complete(folds):
-                write_arrays(run.folder / ANSWERS, _gather(workspace, folds))
+                write_arrays(workspace.notes(run).folder / ANSWERS, _gather(workspace, folds))
             if run is None or _complete(folds):
                 _remove(workspace, folds)
 

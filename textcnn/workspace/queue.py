@@ -4,56 +4,79 @@ import json
 import os
 import subprocess
 import sys
+import threading
 import time
 import uuid
-from collections import Counter
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 from filelock import FileLock
 
-from textcnn.messages import Message
-from textcnn.paths import replacing
+from textcnn import paths
+from textcnn.messages import Message, UserError
+from textcnn.runs.records import Info, Status
 from textcnn.runs.run import QUEUED, Run, is_held
+from textcnn.workspace.limits import limits_of
 
 WORKER_LOCK, WORKER_DEVICE, WORKER_LOG = "worker.lock", "worker.json", "worker.log"
+BELL = "bell"  # touched for each new run, so that an idle worker need not search every workspace
 STUDY_RUN = "study-"  # how the id of a study's run begins
 _SERVED = "served"
 _SECONDS_TO_START = 10
+_SECONDS_BETWEEN_CHECKS = 3
 
+_starting = threading.Lock()
 _started: dict[Path, tuple[subprocess.Popen[bytes], float]] = {}
 
 
+def create(home: Path, folder: Path, info: Info) -> Run:
+    """A new waiting run. It appears with its mark, so a crash cannot leave it out of the queue."""
+    require_places(home, folder.parent.parent, 1)
+    with paths.replacing(folder) as temporary:
+        Run(temporary).write_info(info)
+        Run(temporary).write_status(Status())
+        _write_time(temporary / QUEUED)
+    _call_worker(home)
+    return Run(folder)
+
+
 def enqueue(home: Path, run: Run) -> None:
-    with replacing(run.folder / QUEUED) as temporary:
-        temporary.write_text(str(time.time_ns()), encoding="ascii")
-    ensure_worker(home)
+    require_places(home, run.folder.parent.parent, 1)
+    _write_time(run.folder / QUEUED)
+    _call_worker(home)
+
+
+def require_places(home: Path, workspace: Path, runs: int) -> None:
+    """Refuses unless the workspace may queue this many more."""
+    limits = limits_of(home, workspace)
+    if limits and len(_marks(workspace)) + runs > limits.waiting_runs:
+        raise UserError(
+            "You can have at most {most} runs waiting. Let some finish, or ask for fewer.",
+            most=limits.waiting_runs,
+        )
+
+
+def workspace_folders(home: Path) -> list[Path]:
+    return [home, home / paths.SHARED, *home.glob(f"{paths.WORKSPACES}/[!.]*")]
 
 
 def waiting(home: Path) -> list[Run]:
     """In the order in which they will run: workspaces take turns, the longest unserved first."""
-    marks = []
-    for pattern in (f"runs/*/{QUEUED}", f"workspaces/*/runs/*/{QUEUED}"):
-        for mark in home.glob(pattern):
-            with suppress(OSError, ValueError):  # claimed or deleted meanwhile
-                if not mark.parent.name.startswith("."):
-                    marks.append((int(mark.read_bytes()), Run(mark.parent)))
-    turns: Counter[Path] = Counter()
     ranked = []
-    # A single run need not wait for the dozens of a study.
-    marks.sort(key=lambda mark: (mark[1].id.startswith(STUDY_RUN), mark[0]))
-    for queued_at, run in marks:
-        served = _served_mark(run)
-        last_served = int(served.read_bytes() or 0) if served.exists() else 0
-        ranked.append((turns[served], max(queued_at, last_served), queued_at, run))
-        turns[served] += 1
+    for workspace in workspace_folders(home):
+        if marks := _marks(workspace):
+            last_served = _read_time(workspace / _SERVED)
+            # A single run need not wait for the dozens of a study.
+            marks.sort(key=lambda mark: (mark[1].id.startswith(STUDY_RUN), mark[0]))
+            for turn, (queued_at, run) in enumerate(marks):
+                ranked.append((turn, max(queued_at, last_served), queued_at, run))
     return [run for *_, run in sorted(ranked, key=lambda entry: entry[:3])]
 
 
 def mark_served(run: Run) -> None:
-    with replacing(_served_mark(run)) as temporary:
-        temporary.write_text(str(time.time_ns()), encoding="ascii")
+    with suppress(OSError):
+        _write_time(run.folder.parent.parent / _SERVED)
 
 
 def position(home: Path, run: Run) -> int:
@@ -64,32 +87,27 @@ def position(home: Path, run: Run) -> int:
 
 def ensure_worker(home: Path) -> None:
     """Start a worker unless one lives. Cheap, so whoever waits for a run should keep calling it."""
-    process, started_at = _started.get(home, (None, 0.0))
-    starting = process is not None and process.poll() is None
-    if is_held(home / WORKER_LOCK) or (starting and time.time() < started_at + _SECONDS_TO_START):
-        return
-    package_parent = str(Path(__file__).resolve().parents[2])
-    search = os.pathsep.join(filter(None, [package_parent, os.environ.get("PYTHONPATH")]))
-    with (home / WORKER_LOG).open("ab") as log:
-        process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "textcnn.workspace.worker", str(home)],
-            stdin=subprocess.DEVNULL,
-            stdout=log,
-            stderr=log,
-            env=os.environ | {"PYTHONPATH": search},
-            # Ctrl+C in the server's terminal should not end a run.
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-        )
-    _started[home] = process, time.time()
+    with _starting:
+        process, started_at = _started.get(home, (None, 0.0))
+        alive = process is not None and process.poll() is None
+        starting = alive and time.time() < started_at + _SECONDS_TO_START
+        if home.is_dir() and not starting and not is_held(home / WORKER_LOCK):
+            _started[home] = _start_worker(home), time.time()
 
 
 @cache
 def keep_worker_warm(home: Path) -> FileLock:
-    """Announce this process as a server: the worker stays for as long as it lives."""
+    """Announce this process as a server: for as long as it lives, a worker stays or is replaced."""
     lock = FileLock(home / "servers" / f"{uuid.uuid4().hex}.lock", thread_local=False)
     lock.acquire()
-    ensure_worker(home)
+
+    def keep() -> None:
+        while Path(lock.lock_file).exists():
+            with suppress(OSError):
+                ensure_worker(home)
+            time.sleep(_SECONDS_BETWEEN_CHECKS)
+
+    threading.Thread(target=keep, name="worker-keeper", daemon=True).start()
     return lock
 
 
@@ -108,10 +126,52 @@ def worker_device(home: Path) -> tuple[str, Message] | None:
     """What `auto` means here and why, as the worker found it; None until it has started."""
     try:
         stored = json.loads((home / WORKER_DEVICE).read_bytes())
-    except FileNotFoundError:
+        return stored["device"], Message.from_json(stored["reason"])
+    except (OSError, ValueError, LookupError):
         return None
-    return stored["device"], Message.from_json(stored["reason"])
 
 
-def _served_mark(run: Run) -> Path:
-    return run.folder.parent.parent / _SERVED
+def _call_worker(home: Path) -> None:
+    with suppress(OSError):
+        (home / BELL).touch()
+    ensure_worker(home)
+
+
+def _start_worker(home: Path) -> subprocess.Popen[bytes]:
+    package_parent = str(Path(__file__).resolve().parents[2])
+    search = os.pathsep.join(filter(None, [package_parent, os.environ.get("PYTHONPATH")]))
+    with (home / WORKER_LOG).open("ab") as log:
+        return subprocess.Popen(
+            [sys.executable, "-P", "-m", "textcnn.workspace.worker", str(home)],
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            env=os.environ | {"PYTHONPATH": search},
+            # Ctrl+C in the server's terminal should not end a run.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        )
+
+
+def _marks(workspace: Path) -> list[tuple[int, Run]]:
+    """Its waiting runs, each with when it was queued."""
+    # Every waiting page asks this of every workspace, and pathlib would take most of the time.
+    try:
+        with os.scandir(f"{workspace}/runs") as entries:
+            found = [each for each in entries if os.access(f"{each.path}/{QUEUED}", os.F_OK)]
+    except OSError:
+        return []
+    folders = [Path(each) for each in found if not each.name.startswith(".")]
+    return [(_read_time(folder / QUEUED), Run(folder)) for folder in folders]
+
+
+def _write_time(path: Path) -> None:
+    with paths.replacing(path) as temporary:
+        temporary.write_text(str(time.time_ns()), encoding="ascii")
+
+
+def _read_time(path: Path) -> int:
+    try:
+        return int(path.read_bytes())
+    except (OSError, ValueError):
+        return 0

@@ -3,73 +3,184 @@
 import gc
 import json
 import logging
+import os
 import sys
+import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from textcnn.paths import replacing
-from textcnn.runs.records import State
-from textcnn.runs.run import QUEUED, Run
+from textcnn import paths
+from textcnn.messages import Message, UserError
+from textcnn.runs.records import State, Status
+from textcnn.runs.run import LOCK, NO_ROOM, QUEUED, Run
+from textcnn.runs.storage import storage_advice
 from textcnn.workspace import queue
+from textcnn.workspace.limits import Limits, limits_of, require_own_inputs
 
 _POLL_SECONDS = 0.03
+_SEARCH_SECONDS = 0.5
 _MOST_THREADS = 8  # a small batch gains nothing from more
+_OVERTIME = 1.5  # a run that has not stopped by this multiple of its time limit is ended
 
 
 def main(home: Path) -> None:
     # A run queued just as the lock is let go saw a living worker, so look once more afterwards.
-    while queue.waiting(home) or queue.has_server(home):
+    tried: set[Run] = set()
+    while _next_run(home, tried) or queue.has_server(home):
         try:
             lock = FileLock(home / queue.WORKER_LOCK).acquire(timeout=0.5)
         except Timeout:
             return
-        with lock:
-            _serve(home)
+        with lock, _leaving_with(home / queue.WORKER_LOCK):
+            _serve(home, tried)
 
 
-def _serve(home: Path) -> None:
+def _next_run(home: Path, tried: set[Run]) -> Run | None:
+    """Passing over those that were tried and could not be taken out of the queue."""
+    runs = queue.waiting(home)
+    tried.intersection_update(runs)
+    return next((run for run in runs if run not in tried), None)
+
+
+@contextmanager
+def _leaving_with(lock: Path) -> Iterator[None]:
+    """Ends the process, even during a run, once its lock is gone: the home folder was deleted."""
+    done = threading.Event()
+
+    def watch() -> None:
+        while not done.wait(_SEARCH_SECONDS):
+            if not lock.exists():
+                os._exit(0)
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()
+
+
+def _serve(home: Path, tried: set[Run]) -> None:
     import torch
 
     from textcnn.training.devices import choose_device
 
     device, reason = choose_device("auto")
-    with suppress(OSError), replacing(home / queue.WORKER_DEVICE) as temporary:
+    with suppress(OSError), paths.replacing(home / queue.WORKER_DEVICE) as temporary:
         found = {"device": device.type, "reason": reason.to_json()}
         temporary.write_text(json.dumps(found), encoding="utf-8")
     cores = torch.get_num_threads()
     warm = False
-    while (runs := queue.waiting(home)) or queue.has_server(home):
+    while True:
+        rung = _last_rung(home)
+        run, served = _next_run(home, tried), queue.has_server(home)
         # With more threads than free cores, torch runs many times slower: leave the server one.
-        torch.set_num_threads(min(max(cores - queue.has_server(home), 1), _MOST_THREADS))
-        if runs:
-            _train(runs[0])
+        torch.set_num_threads(min(max(cores - served, 1), _MOST_THREADS))
+        if run:
+            if not take_turn(home, run):
+                tried.add(run)
+        elif not served:
+            return
         elif not warm:
             _warm_up()
+            _sweep(home)
             warm = True
         else:
-            time.sleep(_POLL_SECONDS)
+            deadline = time.monotonic() + _SEARCH_SECONDS
+            while _last_rung(home) == rung and time.monotonic() < deadline:
+                time.sleep(_POLL_SECONDS)
 
 
-def _train(run: Run) -> None:
+def _last_rung(home: Path) -> int:
+    try:
+        return (home / queue.BELL).stat().st_mtime_ns
+    except OSError:
+        return 0
+
+
+def take_turn(home: Path, run: Run) -> bool:
+    """Train a waiting run, whatever comes of it; returns whether it has left the queue."""
     import torch
 
-    from textcnn.training.job import train_run
-
+    # Before as well, so that the places shown are true and a crash still costs a turn.
+    queue.mark_served(run)
+    failed = False
     try:
         with run.lock():
             if run.status.state is State.QUEUED:
-                train_run(run)
-                queue.mark_served(run)
-    except Exception:
+                _train(home, run)
+    except Exception as error:
+        failed = True
+        if storage_advice(error):
+            with suppress(OSError):
+                (run.folder / NO_ROOM).touch()
         logging.exception("Run %s failed", run.id)
-    with suppress(OSError):
-        (run.folder / QUEUED).unlink(missing_ok=True)
+    queue.mark_served(run)
     if torch.cuda.is_initialized():
         gc.collect()
         torch.cuda.empty_cache()
+    try:
+        # If it waits again, a study has made a new run of the same name meanwhile.
+        if run.status.state is not State.QUEUED:
+            (run.folder / QUEUED).unlink(missing_ok=True)
+        if {path.name for path in run.folder.glob("*")} <= {LOCK}:
+            paths.remove(run.folder)  # deleted as it was claimed, and brought back by the lock
+    except OSError:
+        return False
+    return not (failed and (run.folder / QUEUED).exists())
+
+
+def _train(home: Path, run: Run) -> None:
+    from textcnn.training.job import train_run
+
+    workspace = run.folder.parent.parent
+    try:
+        limits = limits_of(home, workspace)
+        require_own_inputs(home, workspace, run.info.config)
+    except UserError as error:
+        run.write_status(Status(State.FAILED, error.message))
+        return
+    if limits is None:
+        train_run(run)
+    else:
+        _train_within(limits, run)
+
+
+def _train_within(limits: Limits, run: Run) -> None:
+    from textcnn.training.job import train_run
+
+    too_long = Message(
+        "This run reached the class's limit of {seconds} seconds. Choose fewer epochs, a smaller "
+        "model or fewer texts.",
+        seconds=limits.run_seconds,
+    )
+
+    def give_up() -> None:
+        """Word2vec or one huge batch cannot be asked to stop. The server starts a new worker."""
+        with suppress(OSError):
+            run.write_status(replace(run.status, state=State.FAILED, error=too_long))
+        os._exit(1)
+
+    deadline = time.monotonic() + limits.run_seconds
+    timer = threading.Timer(limits.run_seconds * _OVERTIME, give_up)
+    timer.start()
+    try:
+        status = train_run(run, None, lambda: time.monotonic() > deadline, limits.weights)
+    finally:
+        timer.cancel()
+    if status.state is State.STOPPED and not run.stop_requested:
+        run.write_status(replace(status, error=too_long))
+
+
+def _sweep(home: Path) -> None:
+    for workspace in queue.workspace_folders(home):
+        for pattern in ("runs", "runs/*", "datasets", "datasets/*", "upload", "uploads/*"):
+            for folder in workspace.glob(pattern):
+                paths.sweep(folder)
 
 
 def _warm_up() -> None:

@@ -4,6 +4,7 @@ import re
 import shutil
 import time
 import uuid
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,20 +14,27 @@ from filelock import FileLock, Timeout
 from textcnn import paths
 from textcnn.config import RunConfig
 from textcnn.messages import UserError
-from textcnn.runs.records import State, Status
-from textcnn.runs.run import QUEUED, STOP, Run
-from textcnn.workspace import queue
+from textcnn.runs.records import Info, State, Status
+from textcnn.runs.run import LOCK, QUEUED, STOP, Run, is_held
+from textcnn.runs.storage import SHARED
+from textcnn.vectors import uploads
+from textcnn.workspace import limits, queue
 
 if TYPE_CHECKING:
     from textcnn.data.dataset import Dataset
 
 _ID = re.compile(r"[0-9a-z][0-9a-z-]*")
 _SECONDS_TO_STOP = 30
+_UNUSED_UPLOADS = 2  # a form holds a vector file and unlabelled texts
+MOST_NAME_CHARACTERS = 200
 
 
 @dataclass(frozen=True)
 class Workspace:
-    """`folder` holds datasets/ and runs/. All workspaces under one `home` share its worker."""
+    """`folder` holds datasets/ and runs/. All workspaces under one `home` share its worker.
+
+    A student's workspace also lists, read-only, what is shared with the class.
+    """
 
     folder: Path
     home: Path
@@ -35,10 +43,26 @@ class Workspace:
     def default(cls) -> "Workspace":
         return cls(paths.home(), paths.home())
 
+    @property
+    def shared(self) -> "Workspace | None":
+        """What a student sees beside their own; None outside a class."""
+        if not limits.is_student(self.home, self.folder):
+            return None
+        return Workspace(self.home / paths.SHARED, self.home)
+
+    def owns(self, folder: Path) -> bool:
+        """Whether the run or data set in this folder may be changed from here."""
+        return self.shared is None or folder.parent.parent == self.folder
+
+    def notes(self, run: Run) -> Run:
+        """Where to keep what the user adds to a run: with it, or apart if it is shared."""
+        run.info  # noqa: B018  (a note must not bring a deleted run's folder back)
+        return run if self.owns(run.folder) else Run(self.folder / "notes" / run.id)
+
     def dataset_ids(self) -> list[str]:
-        """Newest first."""
-        folders = sorted(self._children("datasets"), key=lambda folder: -folder.stat().st_ctime)
-        return [folder.name for folder in folders]
+        """Newest first, then the shared ones."""
+        own = [folder.name for folder in sorted(self._children("datasets"), key=_last_stored_first)]
+        return list(dict.fromkeys(own + (self.shared.dataset_ids() if self.shared else [])))
 
     def dataset_folder(self, dataset_id: str) -> Path:
         if (folder := self._child("datasets", dataset_id)) is None:
@@ -54,22 +78,40 @@ class Workspace:
         """Store it, once, and return its id."""
         folder = self.folder / "datasets" / dataset.fingerprint
         with self._lock():
-            if not folder.is_dir():
-                dataset.save(folder)
+            if not _is_whole(folder):
+                paths.remove(folder)
+                with paths.replacing(folder) as temporary:
+                    dataset.save(temporary)
         return folder.name
+
+    def adopt_dataset(self, dataset_id: str) -> None:
+        """Copy it here if it is shared, so that runs on it outlast the sharing."""
+        with self._lock():
+            if not self.owns(source := self.dataset_folder(dataset_id)):
+                with paths.replacing(self.folder / "datasets" / dataset_id) as temporary:
+                    copy_stored(source, temporary)
+
+    def add_upload(self, name: str, content: bytes | memoryview) -> str:
+        """Keep a vector file or unlabelled texts; returns the setting that names it."""
+        self._clear_uploads()
+        return uploads.store(name, content, self.folder)
 
     def delete_dataset(self, dataset_id: str) -> None:
         with self._lock():
+            self._require_own(folder := self.dataset_folder(dataset_id))
             runs = self._readable(of_studies=True)
             users = [run.info.name for run in runs if run.info.dataset == dataset_id]
             if users:
                 raise UserError(
                     'The run "{run}" uses this data set. Delete its runs first.', run=users[0]
                 )
-            _remove(self.dataset_folder(dataset_id))
+            paths.remove(folder)
 
     def runs(self, *, of_studies: bool = False) -> list[Run]:
-        """Newest first, damaged ones too: check `status` before `info`."""
+        """Newest first, then the shared ones. Damaged ones too: check `status` before `info`."""
+        return self._own_runs(of_studies) + (self.shared.runs() if self.shared else [])
+
+    def _own_runs(self, of_studies: bool) -> list[Run]:
         folders = self._children("runs")
         if not of_studies:
             folders = [each for each in folders if not each.name.startswith(queue.STUDY_RUN)]
@@ -95,9 +137,12 @@ class Workspace:
         """
         from textcnn.training.job import new_info
 
+        limits.require_own_inputs(self.home, self.folder, config)
         dataset = self.dataset(dataset_id)
-        wanted = new_info(dataset, config, name.strip() or f"{dataset.name} · {config.mode}")
+        name = name.strip() or f"{dataset.name} · {config.mode}"
+        wanted = new_info(dataset, config, name[:MOST_NAME_CHARACTERS])
         wanted = replace(wanted, dataset=dataset_id, **info)
+        self.adopt_dataset(dataset_id)
         with self._lock():
             others = self._readable()
             for run in others:
@@ -106,9 +151,7 @@ class Workspace:
                     return run
             unique = _unused_name(wanted.name, {run.info.name for run in others})
             folder = self.folder / "runs" / run_id if run_id else self.new_run_folder()
-            run = Run.create(folder, replace(wanted, name=unique))
-            queue.enqueue(self.home, run)
-        return run
+            return queue.create(self.home, folder, replace(wanted, name=unique))
 
     def restart(self, run: Run) -> Run:
         """Queue the same settings as a new run, so that the old one keeps its best model."""
@@ -117,34 +160,61 @@ class Workspace:
 
     def stop(self, run: Run) -> None:
         """A running run keeps its best model so far; a waiting one leaves the queue."""
+        self._require_own(run.folder)
         if not run.status.state.active:
             return
-        (run.folder / STOP).touch()
         try:
+            (run.folder / STOP).touch()
             with run.lock().acquire(timeout=0.05):
                 if run.status.state is State.QUEUED:
                     run.write_status(Status(State.STOPPED))
                     (run.folder / QUEUED).unlink(missing_ok=True)
-        except Timeout:
-            pass  # the worker has it, and will see the request
+        except (Timeout, FileNotFoundError):
+            pass  # the worker has it and will see the request, or it has just been deleted
 
     def rename(self, run: Run, name: str) -> None:
+        self._require_own(run.folder)
         if not name.strip():
             raise UserError("A run needs a name.")
-        run.write_info(replace(run.info, name=name.strip()))
+        run.write_info(replace(run.info, name=name.strip()[:MOST_NAME_CHARACTERS]))
 
     def delete(self, run: Run) -> None:
-        self.stop(run)
+        with suppress(OSError):  # deleting must work on a full disk
+            self.stop(run)
         deadline = time.monotonic() + _SECONDS_TO_STOP
-        while run.status.state is State.RUNNING:
+        while is_held(run.folder / LOCK):
             if time.monotonic() > deadline:
                 raise UserError("This run is still stopping. Try again in a moment.")
             time.sleep(0.05)
-        if run.folder.is_dir():
-            _remove(run.folder)
+        paths.remove(run.folder)
+        self._clear_uploads()
+
+    def _require_own(self, folder: Path) -> None:
+        if not self.owns(folder):
+            raise UserError(SHARED.template)
+
+    def _clear_uploads(self) -> None:
+        """Of the uploads that no run names, keep only the newest."""
+        folders = sorted(self._children(uploads.FOLDER), key=_last_stored_first)
+        if len(folders) <= _UNUSED_UPLOADS:
+            return
+        named = {
+            uploads.kept_at(self.folder, setting).parent
+            for info in self._infos()
+            for setting in filter(uploads.is_upload, (info.config.vectors, info.config.unlabelled))
+        }
+        for folder in [each for each in folders if each not in named][_UNUSED_UPLOADS:]:
+            paths.remove(folder)
+
+    def _infos(self) -> list[Info]:
+        infos = []
+        for run in self._own_runs(of_studies=True):
+            with suppress(UserError):
+                infos.append(run.info)
+        return infos
 
     def _readable(self, *, of_studies: bool = False) -> list[Run]:
-        runs = self.runs(of_studies=of_studies)
+        runs = self._own_runs(of_studies)
         return [run for run in runs if run.status.state is not State.DAMAGED]
 
     def _children(self, kind: str) -> list[Path]:
@@ -153,10 +223,40 @@ class Workspace:
     def _child(self, kind: str, name: str) -> Path | None:
         # Ids arrive in the page's address, so they must never act as paths.
         path = self.folder / kind / name
-        return path if _ID.fullmatch(name) and len(name) < 100 and path.is_dir() else None
+        if _ID.fullmatch(name) and len(name) < 100 and path.is_dir():
+            return path
+        return self.shared._child(kind, name) if self.shared else None
 
     def _lock(self) -> FileLock:
         return FileLock(self.folder / "workspace.lock")
+
+
+def copy_stored(source: Path, target: Path) -> None:
+    """A run's or data set's files, without marks, locks and what is still being written."""
+    # Not copytree, whose one error for all would hide that the disk is full.
+    target.mkdir()
+    for path in source.glob("[!.]*"):
+        if path.is_file() and path.suffix not in ("", ".lock"):
+            shutil.copyfile(path, target / path.name)
+
+
+def _is_whole(folder: Path) -> bool:
+    """A quick look at a stored data set, so that opening its files again mends it."""
+    from pyarrow.parquet import read_metadata
+
+    from textcnn.data.dataset import stored_summary
+
+    try:
+        return read_metadata(folder / "rows.parquet").num_rows == stored_summary(folder)[1]
+    except (OSError, ValueError):
+        return False
+
+
+def _last_stored_first(folder: Path) -> float:
+    try:
+        return -folder.stat().st_ctime
+    except OSError:
+        return 0
 
 
 def _newest_first(folder: Path) -> float:
@@ -170,8 +270,3 @@ def _unused_name(name: str, taken: set[str]) -> str:
     stem = re.sub(r" \(\d+\)$", "", name)
     numbered = (f"{stem} ({number})" for number in range(2, len(taken) + 3))
     return next(each for each in (name, *numbered) if each not in taken)
-
-
-def _remove(folder: Path) -> None:
-    # Renamed first, so that nobody ever sees half a folder.
-    shutil.rmtree(folder.rename(folder.with_name(f".{uuid.uuid4().hex[:12]}.deleted")))

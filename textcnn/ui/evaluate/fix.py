@@ -68,7 +68,8 @@ def _rows(classifier: Classifier, corrections: Corrections, change: Change) -> N
         ).strip()  # fmt: skip
 
     open_rows = label_check.checked_rows(dataset)
-    checked = _checked(run, run.info.created) if label_check.is_checked(run) else None
+    notes = current_workspace().notes(run)
+    checked = _checked(run, notes, run.info.created) if label_check.is_checked(notes) else None
     if mode == "doubtful":
         if checked is None:
             show_check(run, dataset)
@@ -112,8 +113,8 @@ def _rows(classifier: Classifier, corrections: Corrections, change: Change) -> N
 
 
 @lru_cache(2)
-def _checked(run: Run, created: float) -> Scored:
-    return label_check.answers(run, load_classifier(run).dataset)
+def _checked(run: Run, notes: Run, created: float) -> Scored:
+    return label_check.answers(notes, load_classifier(run).dataset)
 
 
 @lru_cache(2)

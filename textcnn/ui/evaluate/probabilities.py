@@ -13,6 +13,7 @@ from textcnn.ui import state
 from textcnn.ui.components import show, show_html
 from textcnn.ui.evaluate.source import Judged, judged_texts
 from textcnn.ui.evaluate.texts import Listing, Place, show_texts
+from textcnn.ui.home import current_workspace
 from textcnn.workspace.fixing import set_unsure_percent, unsure_percent
 
 
@@ -42,14 +43,16 @@ def show_probabilities(classifier: Classifier) -> None:
 
 def unsure_slider(run: Run) -> int:
     """The run's threshold in percent. It is stored with the run."""
-    key = state.sync_widget(f"evaluate.unsure.{run.id}", unsure_percent(run))
+    key = state.sync_widget(
+        f"evaluate.unsure.{run.id}", unsure_percent(current_workspace().notes(run))
+    )
     return st.slider(
         _("Say “unsure” below this probability (0 is off)"),
         0,
         99,
         format="%d%%",
         key=key,
-        on_change=lambda: set_unsure_percent(run, st.session_state[key]),
+        on_change=lambda: set_unsure_percent(current_workspace().notes(run), st.session_state[key]),
     )
 
 
@@ -79,7 +82,7 @@ def _calibration(judged: Judged, place: Place) -> None:
 
 def _trade(judged: Judged, run: Run) -> int:
     scored, title = judged.evaluation, _("Answer fewer texts, and be right more often")
-    trade, percent = reliability.trade(scored), unsure_percent(run)
+    trade, percent = reliability.trade(scored), unsure_percent(current_workspace().notes(run))
     answered = int(trade.answered[percent])
     if answered:
         outcome = _(
@@ -95,7 +98,7 @@ def _trade(judged: Judged, run: Run) -> int:
     show(
         charts.coverage_trade(trade, percent),
         key="trade",
-        on_click=lambda point: set_unsure_percent(run, int(point[0])),
+        on_click=lambda point: set_unsure_percent(current_workspace().notes(run), int(point[0])),
         alt=title,
     )
     unsure_slider(run)

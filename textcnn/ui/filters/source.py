@@ -14,8 +14,9 @@ from textcnn.classifier import Classifier
 from textcnn.data.dataset import Split
 from textcnn.messages import _
 from textcnn.text.tokenizer import Token
+from textcnn.ui.model_cache import per_model
 
-_MOST_RUNS, _MOST_QUOTES, _MOST_STUDIES = 3, 400, 8
+_MOST_QUOTES, _MOST_STUDIES = 400, 8
 
 
 class Source:
@@ -51,8 +52,7 @@ class Source:
         return FilterStudy(self.survey, feature, purity)
 
 
-# There is one Classifier for each run folder and model version.
-_source = lru_cache(_MOST_RUNS)(Source)
+_source = per_model(Source)
 
 
 def source_of(classifier: Classifier) -> Source | None:

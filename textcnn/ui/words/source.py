@@ -7,9 +7,10 @@ from textcnn.analysis.words import WordChange, WordMap, WordSpace, leanings
 from textcnn.charts.words import Leaning, Leanings
 from textcnn.classifier import Classifier
 from textcnn.runs.weights import load_start_vectors
+from textcnn.ui.model_cache import per_model
 
 MAPPED_WORDS = 500
-_MOST_RUNS, _SUGGESTED = 3, 6
+_SUGGESTED = 6
 _FAVOURITES = ("good", "bad", "好", "差", "n't", "!", "不错", "失望")
 # A word leans to a class when it raises that logit by this share of what the strongest words do.
 _LEAST_LEANING = 0.2
@@ -57,5 +58,4 @@ class Source:
         return WordMap(space, self.mapped, method)
 
 
-# There is one Classifier for each run folder and model version.
-source_of = lru_cache(_MOST_RUNS)(Source)
+source_of = per_model(Source)
