@@ -40,6 +40,15 @@ def conclusion(comparison: Comparison) -> str:
         if any(result.decisions is None for result in comparison.results):
             return _("The texts of a run are not here, so these runs cannot be ranked.")
         return _("These runs were scored on different texts, so they cannot be ranked.")
+    if comparison.linear and len(comparison.contenders) > 1:
+        linear, measure = comparison.results[-2], comparison.measure
+        best = max(comparison.results, key=lambda result: result.scores[measure].value)
+        if best is linear and linear.difference and linear.difference.verdict is Verdict.BETTER:
+            return f"{_ranking(comparison)} {_('The linear baseline scores highest.')}"
+    return _ranking(comparison)
+
+
+def _ranking(comparison: Comparison) -> str:
     reference = shorten(str(comparison.results[comparison.reference].name), 60)
     gaps = [(each, each.difference) for each in comparison.results if each.difference]
     # A lone run is judged against the strongest baseline.

@@ -80,7 +80,7 @@ def settings_table(contenders: Sequence[Contender]) -> Html:
         _("Word vectors"): list(map(vectors_name, contenders)),
         _("Training texts"): [f"{each.mean('train_rows'):,.0f}" for each in contenders],
         _("Epoch kept, of those trained"): list(map(_epochs, contenders)),
-        _("Time per run"): [duration(each.mean("seconds")) for each in contenders],
+        _("Time per run"): list(map(_time, contenders)),
         _("Weights"): list(map(_size, contenders)),
     }
 
@@ -106,6 +106,11 @@ def vectors_name(contender: Contender) -> str:
 
 def _epochs(contender: Contender) -> str:
     return f"{round(contender.mean('best_epoch'), 1):g} / {round(contender.mean('epochs'), 1):g}"
+
+
+def _time(contender: Contender) -> str:
+    seconds = contender.mean("seconds")
+    return _("{count} s", count=f"{seconds:.1f}") if seconds < 90 else duration(seconds)
 
 
 def _size(contender: Contender) -> str:

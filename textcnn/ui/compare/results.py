@@ -52,7 +52,7 @@ def show_results(
         st.session_state[f"compare.reference.{key}"] = first_runs[at]
 
     with answer:
-        _show_answer(comparison, choose_reference)
+        _show_answer(comparison, facts, choose_reference)
         if comparison.rows and not linear:
             with showing_errors():
                 await_baseline(coming)
@@ -62,16 +62,19 @@ def show_results(
         if below:
             below()
     show_tabs(comparison, title, facts)
-    show_html(views.note(" ".join(map(str, [*facts, *charts.method(comparison)]))))
+    show_html(views.note(" ".join(charts.method(comparison))))
 
 
-def _show_answer(comparison: Comparison, choose_reference: Callable[[int], None]) -> None:
+def _show_answer(
+    comparison: Comparison, facts: Sequence[object], choose_reference: Callable[[int], None]
+) -> None:
     several = comparison.rows is not None and len(comparison.contenders) > 1
     hint = _("Click a row to make it the reference.") if several else ""
     answer = join(
         charts.headline(comparison),
         charts.how_to_read(comparison, hint),
         charts.results_table(comparison, clickable=True),
+        views.note(" ".join(map(str, facts))) if facts else None,
     )
     show_html(answer, key="compare-results", on_click=choose_reference)
 

@@ -193,18 +193,18 @@ def _dataset(folder: Path) -> Dataset:
 def _summary(plan: Plan, times: Timing, capped: bool) -> Html:
     factors = {"settings": len(plan.variants), "seeds": plan.seeds, "folds": plan.folds}
     if plan.folds:
-        product = _("runs: {settings} settings × {seeds} seeds × {folds} folds", **factors)
+        product = _("runs (settings {settings} × seeds {seeds} × folds {folds})", **factors)
     else:
-        product = _("runs: {settings} settings × {seeds} seeds", **factors)
+        product = _("runs (settings {settings} × seeds {seeds})", **factors)
     cost = tag(
         "div.cmp-cost",
         tag("div", tag("b", plan.runs), product),
         tag("div", tag("b", f"≈ {duration(times.of_plan(plan))}"), _("expected time")),
     )
     if times.measured_runs:
-        source = _("The time is a formula's, corrected by the runs timed on this data set.")
+        source = _("The time is an estimate, corrected by earlier runs on this data set.")
     else:
-        source = _("The time is a rough formula's, and is corrected as runs finish.")
+        source = _("The time is a rough estimate, and is corrected as runs finish.")
     notes = [views.note(" ".join(map(str, [*plan.notes, source])))]
     if capped:
         warning = _("Epochs are capped to keep the study short, which favours fast learners.")

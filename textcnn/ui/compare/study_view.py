@@ -40,9 +40,9 @@ def show_study(study: Study, bar: Any) -> None:
             show_error(f"{plan.variants[number].name}: {error}")
     if contenders:
         keeps = (lambda: _open_models(study, standing)) if plan.base.keep_weights else None
-        facts = [*plan.notes]
+        facts: list[object] = [*plan.notes]
         if standing.state is not State.FINISHED:
-            facts.insert(0, _count(standing))
+            facts.append(_("The study is not complete, so these figures may still change."))
         show_results(list(contenders.values()), plan.title, key=study.id, facts=facts, below=keeps)
     else:
         waiting = (

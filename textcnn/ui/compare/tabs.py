@@ -1,7 +1,7 @@
 """The details of a comparison. Only the open tab is computed."""
 
 import uuid
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import streamlit as st
@@ -9,11 +9,9 @@ import streamlit as st
 from textcnn.analysis.comparison import Comparison, disagreements, main_pair
 from textcnn.charts import compare_details as details
 from textcnn.charts import views
-from textcnn.charts.markup import shorten
 from textcnn.charts.report import report, results_sheet
 from textcnn.messages import _
 from textcnn.ui.components import mount, show, show_html
-from textcnn.ui.inert import plain
 from textcnn.ui.language import current_language, fragment
 from textcnn.ui.navigation import HOME, open_page
 from textcnn.ui.sheet_downloads import sheet_downloads
@@ -23,7 +21,7 @@ _TEXTS_PER_PAGE = 10
 
 @fragment
 def show_tabs(comparison: Comparison, title: str, facts: Sequence[object]) -> None:
-    drawers = {
+    drawers: dict[str, Callable[[Comparison], None]] = {
         _("Curves"): _curves,
         _("Settings, time and size"): _settings,
         _("Disagreements"): _disagreements,
@@ -61,14 +59,9 @@ def _disagreements(comparison: Comparison) -> None:
     ]
     first, second = (comparison.results[at] for at in pair)
     found = disagreements(first, second, rows)
-    titles = [_("Only “{name}” is right", name=shorten(str(e.name), 24)) for e in (first, second)]
-    groups = {
-        f"{plain(title)} · {len(places):,}{' ' * at}": places
-        for at, (title, places) in enumerate(
-            zip([*titles, _("Both wrong")], found[:3], strict=True)
-        )
-        if len(places)
-    }
+    titles = _("Only the first is right"), _("Only the second is right"), _("Both are wrong")
+    counted = zip(titles, found[:3], strict=True)
+    groups = {f"{title} · {len(places):,}": places for title, places in counted if len(places)}
     if not groups:
         show_html(views.note(_("These two give the same answer on every text.")))
         return

@@ -1,0 +1,55 @@
+import csv
+
+import pytest
+
+from tests.planted import SMALL, word_order
+
+TINY = [part for name, value in SMALL.items() for part in ("--set", f"{name}={value}")]
+
+
+@pytest.fixture
+def order_csv(tmp_path, monkeypatch):
+    monkeypatch.setenv("TEXTCNN_HOME", str(tmp_path / "home"))
+    dataset, path = word_order(), tmp_path / "order.csv"
+    lines = [f"{text},{dataset.labels(row)[0]}" for row, text in enumerate(dataset.texts)]
+    path.write_text("\n".join(["text,label", *lines]), encoding="utf-8")
+    return path
+
+
+def test_a_study_finds_the_effect_and_the_same_command_trains_nothing_again(textcnn, order_csv):
+    command = ["study", order_csv, "--vary", "widths=1,2", "--folds", 3, "--seeds", 1, *TINY]
+    first = textcnn(*command, "--json")
+    blind, seeing = first.json
+    assert [blind["settings"], seeing["settings"]] == [{"widths": [1]}, {"widths": [2]}]
+    assert blind["interval"][0] < blind["accuracy"] < blind["interval"][1] < seeing["interval"][0]
+    assert (seeing["rows"], seeing["difference"]["verdict"]) == (600, "better")
+    assert "[6/6]" in first.err
+
+    again = textcnn(*command, "--json")
+    assert again.json == first.json
+    assert "[6/6]" not in again.err
+
+
+def test_out_gets_a_table_and_a_report_with_the_baselines(textcnn, order_csv, tmp_path):
+    outcome = textcnn("study", order_csv, "--seeds", 2, "--out", tmp_path / "out", *TINY)
+    assert "same 60 dev texts" in outcome.out
+    with (tmp_path / "out" / "results.csv").open(encoding="utf-8-sig") as file:
+        rows = list(csv.DictReader(file))
+    assert [row["name"] for row in rows] == ["rand", "TF-IDF + linear SVM", "Commonest class"]
+    shown = f"{float(rows[0]['accuracy']):.1%}"
+    assert shown in outcome.out
+    assert shown in (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--vary", "dropout"], "KEY=VALUE"),
+        (["--folds", "1"], "between 2 and"),
+        (["--preset", "sgd", "--set", "learning_rate=1000", "--set", "l2=0"], "learning rate"),
+    ],
+)
+def test_bad_input_ends_with_one_message(textcnn, order_csv, options, cause):
+    outcome = textcnn("study", order_csv, *TINY, *options, "--json")
+    assert (outcome.code, outcome.out) == (1, "")
+    assert cause in outcome.err.splitlines()[-1]
