@@ -29,6 +29,8 @@ def sentence_box(classifier: "Classifier") -> str:
     key = state.sync_widget("lab-sentence", sentence.replace("\n", " "))
     st.text_input(
         _("Sentence"),
+        # A box that is first drawn after a second quick rerun has missed the synced value.
+        st.session_state[key],
         key=key,
         live="60ms",
         placeholder=_("Type a sentence"),
