@@ -123,7 +123,11 @@ def methods(
             data_method=name,
         )
 
-    head = tag("tr", tag("th", _("Method")), tag("th", legend(trace, target)), measure_titles())
+    # A long text's last rows are off the screen, so the head shows their progress too.
+    is_long = len(trace.tokens) > views.LONG_TEXT_TOKENS
+    busy = working(_(METHODS[waiting[0]].title), progress) if waiting and is_long else None
+    colours = tag("th", tag("div.lab-row", legend(trace, target), busy))
+    head = tag("tr", tag("th", _("Method")), colours, measure_titles())
     table = tag("table.lab-table.lab-methods", tag("thead", head), tag("tbody", map(row, METHODS)))
     caveat = _(
         "The exact shares are exact for this zero baseline. They are not the effect of deleting a "

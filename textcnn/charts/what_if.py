@@ -94,12 +94,13 @@ def _filter_by_filter(first: "Trace", second: "Trace", target: Target) -> Html:
     largest = abs(changes[0].after - changes[0].before)
 
     def matched(trace: "Trace", feature: int, share: float) -> Html:
-        if trace.pooled[feature] > 0:
-            span = trace.span(trace.window(feature))
-            phrase = views.phrase_in_context(trace.text, *span, context=10)
-        else:
+        if trace.pooled[feature] <= 0:
             phrase = tag("span.quiet", _("does not fire"))
-        return join(tag("td.text", phrase), tag("td.quiet", views.signed(share)))
+        elif window := trace.window(feature):
+            phrase = views.phrase_in_context(trace.text, *trace.span(window), context=10)
+        else:
+            phrase = tag("span.quiet", explain.NOTHING)
+        return join(tag("td.text", phrase), tag("td.quiet", views.signed(share, 3)))
 
     def row(change: FilterChange) -> Html:
         by = change.after - change.before
@@ -108,7 +109,7 @@ def _filter_by_filter(first: "Trace", second: "Trace", target: Target) -> Html:
             tag("th", views.filter_name(change.feature)),
             matched(first, change.feature, change.before),
             matched(second, change.feature, change.after),
-            tag("td", views.signed(by), style=f"background:{theme.score_colour(by, largest)}"),
+            tag("td", views.signed(by, 3), style=f"background:{theme.score_colour(by, largest)}"),
             click={"filter": change.feature},
         )
 

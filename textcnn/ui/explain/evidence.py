@@ -13,14 +13,13 @@ from textcnn.data.dataset import Split
 from textcnn.messages import _
 from textcnn.ui import state
 from textcnn.ui.components import show_html
-from textcnn.ui.explain.jobs import follow, job_for
-from textcnn.ui.explain.question import Question
+from textcnn.ui.explain.jobs import follow
+from textcnn.ui.explain.question import TAB, Question
 
 if TYPE_CHECKING:
     from textcnn.classifier import Classifier
 
 TEXTS_SHOWN, PHRASES_SHOWN = 8, 10
-TAB = "explain.tab"
 
 
 def has_texts(classifier: "Classifier") -> bool:
@@ -32,8 +31,7 @@ def has_texts(classifier: "Classifier") -> bool:
 
 def _explain(text: str) -> None:
     state.remember(sentence=text)
-    st.session_state.pop(TAB, None)
-    st.rerun()
+    st.session_state[TAB] = _("Methods side by side")
 
 
 def similar_texts(question: Question) -> None:
@@ -56,7 +54,7 @@ def similar_texts(question: Question) -> None:
             show_html(table, key="similar", on_click=lambda at: _explain(texts[at].text))
 
     if has_texts(classifier):
-        follow(job_for("similar", (question.model_key, trace.text), work), draw)
+        follow("similar", (question.model_key, trace.text), work, draw)
 
 
 def class_phrases(question: Question) -> None:
@@ -79,4 +77,4 @@ def class_phrases(question: Question) -> None:
             show_html(cards, key="phrases", on_click=_explain)
 
     if has_texts(classifier):
-        follow(job_for("phrases", question.model_key, work), draw)
+        follow("phrases", question.model_key, work, draw)

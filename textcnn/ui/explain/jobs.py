@@ -8,12 +8,12 @@ from typing import Generic, TypeVar
 import streamlit as st
 
 from textcnn.analysis.attributions import Progress
-from textcnn.ui.language import fragment
+from textcnn.ui.components import mount
 
 T = TypeVar("T")
 Work = Callable[[Progress], Iterable[T]]
 
-_POLL_SECONDS = 0.3
+_POLL_MILLISECONDS = 150
 # Quick work is awaited, which saves drawing the page twice.
 _WAIT_SECONDS = 0.05
 # Nobody has looked for this long: the user has left the tab or the page.
@@ -41,7 +41,7 @@ class Job(Generic[T]):
     def running(self) -> bool:
         return self._thread.is_alive()
 
-    def watch(self, seconds: float = 0) -> None:
+    def watch(self, seconds: float) -> None:
         self._watched = time.monotonic()
         self._thread.join(seconds)
 
@@ -62,7 +62,7 @@ class Job(Generic[T]):
             raise _AbandonedError
 
 
-def job_for(slot: str, key: Hashable, work: Work[T]) -> Job[T]:
+def _job_for(slot: str, key: Hashable, work: Work[T]) -> Job[T]:
     """The session has one job in each slot; a new key abandons the one before."""
     name = f"explain.job.{slot}"
     job: Job[T] | None = st.session_state.get(name)
@@ -74,16 +74,16 @@ def job_for(slot: str, key: Hashable, work: Work[T]) -> Job[T]:
     return job
 
 
-def follow(job: Job[T], draw: Callable[[list[T], float | None], None]) -> None:
-    """Draw the results so far with the progress, again and again until the progress is None."""
-    polling = job.running
-
-    def poll() -> None:
-        job.watch()
-        if polling and not job.running:
-            st.rerun()  # the only way to end the polling
-        if job.error:
-            raise job.error
-        draw(list(job.results), job.progress if polling else None)
-
-    fragment(poll, run_every=_POLL_SECONDS if polling else None)()
+def follow(
+    slot: str, key: Hashable, work: Work[T], draw: Callable[[list[T], float | None], None]
+) -> None:
+    """Draw the work's results so far with its progress, until the progress is None."""
+    job = _job_for(slot, key, work)
+    unfinished = job.running or job.abandoned
+    if job.error:
+        raise job.error
+    draw(list(job.results), job.progress if unfinished else None)
+    if unfinished:
+        # Not `run_every`, which only a rerun of the whole page can end.
+        data = {"milliseconds": _POLL_MILLISECONDS, "drawn": time.monotonic()}
+        mount("tick", data, key=f"explain.tick.{slot}", on={"tick": lambda _drawn: None})

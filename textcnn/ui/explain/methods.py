@@ -1,6 +1,7 @@
 """The methods side by side, and how far each can be trusted."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import streamlit as st
 
@@ -13,20 +14,18 @@ from textcnn.charts.theme import Figure
 from textcnn.messages import _
 from textcnn.ui.components import show, show_html
 from textcnn.ui.explain.evidence import has_texts
-from textcnn.ui.explain.jobs import Job, follow, job_for
+from textcnn.ui.explain.jobs import follow
 from textcnn.ui.explain.question import Question
 from textcnn.ui.navigation import open_word
 
 SAMPLE_SIZE = 50
 
 
-def _checks(question: Question) -> Job[Check]:
-    pooler, trace, target = question.classifier.pooler, question.trace, question.target
-    return job_for(
-        "text",
-        question.key,
-        lambda progress: faithfulness.check_methods(pooler, trace, target, progress),
+def _follow_checks(question: Question, draw: Callable[[list[Check], float | None], None]) -> None:
+    work = partial(
+        faithfulness.check_methods, question.classifier.pooler, question.trace, question.target
     )
+    follow("text", question.key, work, draw)
 
 
 def side_by_side(question: Question) -> None:
@@ -34,7 +33,7 @@ def side_by_side(question: Question) -> None:
         table = explain.methods(question.trace, question.target, checks, progress)
         show_html(table, key="methods", on_click=open_word)
 
-    follow(_checks(question), draw)
+    _follow_checks(question, draw)
     with st.expander(_("How each method works")):
         show_html(explain.glossary())
 
@@ -73,7 +72,7 @@ def _on_this_text(question: Question) -> None:
         done = None if progress is None else (len(checks) + progress) / (len(METHODS) + 1)
         _show(figure, trust.score_table(summaries, notes, done), view=str(question.key))
 
-    follow(_checks(question), draw)
+    _follow_checks(question, draw)
 
 
 def _on_a_sample(question: Question) -> None:
@@ -97,7 +96,7 @@ def _on_a_sample(question: Question) -> None:
         figure = trust.curves(summaries, _("Probability of the model's answer"))
         _show(figure, trust.score_table(summaries, [note], done), view="sample")
 
-    follow(job_for("sample", question.model_key, work), draw)
+    follow("sample", question.model_key, work, draw)
 
 
 def _show(figure: Figure, table: Html, view: str) -> None:

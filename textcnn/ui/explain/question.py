@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from textcnn.classifier import Classifier
     from textcnn.model.trace import Trace
 
+TAB = "explain.tab"
 _AUTOMATIC = -1
 
 

@@ -10,7 +10,6 @@ from textcnn.messages import _
 from textcnn.ui import state
 from textcnn.ui.components import show_html
 from textcnn.ui.explain.question import Question
-from textcnn.ui.language import fragment
 from textcnn.ui.navigation import open_filter
 from textcnn.ui.sentence import trace_of
 
@@ -21,7 +20,6 @@ SWAPS_OFFERED = 5
 _BOX, _CHANGED, _CHOSEN = "explain.second", "explain.changed", "explain.chosen"
 
 
-@fragment
 def what_if(question: Question) -> None:
     first, target = question.trace, question.target
     second = trace_of(question.classifier, _second_sentence(first.text))
@@ -51,7 +49,8 @@ def _second_sentence(original: str) -> str:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.text_input(
             _("Sentence to compare"),
-            key=state.sync_widget(_BOX, changed.replace("\n", " ")),
+            st.session_state[state.sync_widget(_BOX, changed.replace("\n", " "))],
+            key=_BOX,
             live="150ms",
             placeholder=_("Type a sentence to compare"),
             autocomplete="off",
