@@ -9,12 +9,15 @@ from textcnn.ui import state
 from textcnn.ui.components import show_html
 from textcnn.ui.language import fragment
 from textcnn.ui.models import listed_runs, run_name
+from textcnn.ui.takeaway import import_button
 
 _POLL_SECONDS = 1.5
 
 
 def run_list() -> None:
-    st.subheader(_("All runs"), anchor=False)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader(_("All runs"), anchor=False)
+        import_button()
     busy = _any_active(_rows())
     fragment(_table, run_every=_POLL_SECONDS if busy else None)(busy)
 

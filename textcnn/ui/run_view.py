@@ -19,11 +19,13 @@ from textcnn.ui.language import fragment
 from textcnn.ui.models import listed_runs, run_name
 from textcnn.ui.navigation import page_button
 from textcnn.ui.progress import POLL_SECONDS, progress_bar
+from textcnn.ui.run_warning import show_run_warning
 from textcnn.ui.settings_form import setting_text
+from textcnn.ui.takeaway import take_away
 from textcnn.workspace.demos import is_demo
 
 # Further views of a run that has a model, drawn in this order below its scores.
-SECTIONS: list[Callable[[Run], None]] = [from_inside]
+SECTIONS: list[Callable[[Run], None]] = [from_inside, take_away]
 
 
 def show_run(run: Run) -> None:
@@ -60,6 +62,7 @@ def _course(run: Run, drawn_as: State) -> None:
             _stop(run)
         else:
             _outcome(run, status)
+    show_run_warning(run)
     if points:
         figure = training.curves(points, epochs, with_f1=status.headline == "macro_f1")
         show(figure, key="curves", view=run.id, alt=_("Loss and accuracy over the epochs"))
