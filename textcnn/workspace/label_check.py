@@ -16,7 +16,7 @@ from textcnn.analysis.evaluation import Scored
 from textcnn.data.dataset import Dataset, Split
 from textcnn.data.splits import fold, hold_out, require_trainable
 from textcnn.messages import Message, UserError
-from textcnn.runs.records import Fold, State
+from textcnn.runs.records import Fold
 from textcnn.runs.run import Run
 from textcnn.runs.weights import write_arrays
 from textcnn.workspace.workspace import Workspace
@@ -115,7 +115,8 @@ def _gather(workspace: Workspace, folds: list[Run]) -> dict[str, np.ndarray]:
 
 
 def _complete(folds: list[Run]) -> bool:
-    return len(folds) == FOLDS and all(run.status.state is State.FINISHED for run in folds)
+    # A run that a time limit stopped early has still scored its fold.
+    return len(folds) == FOLDS and all(run.status.test is not None for run in folds)
 
 
 def _checks(workspace: Workspace) -> dict[str, list[Run]]:
