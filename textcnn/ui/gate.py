@@ -131,8 +131,9 @@ class JoinedOnly:
             if b"/media/" in (sent := message.get("bytes") or b""):
                 parsed = ForwardMsg.FromString(sent)
                 button = parsed.delta.new_element.download_button
+                deferred = parsed.backend_operation_response.deferred_file
                 known = self._downloads[workspace]
-                for url in filter(None, (parsed.deferred_file_response.url, button.url)):
+                for url in filter(None, (deferred.url, button.url)):
                     if (name := PurePosixPath(urlsplit(url).path).name) not in known:
                         known.append(name)
             await send(message)
