@@ -42,3 +42,9 @@ def test_a_run_is_downloaded_and_imported_without_its_texts(
     tab.type_sentence("quite bad")
     page.get_by_role("tab", name="Similar training texts").click()
     tab.expect(page.get_by_text("they are not here")).to_be_visible()
+
+    tab.go_to("Train")
+    tab.press("Import a run")
+    page.locator('input[accept*="zip"]').set_input_files(tmp_path / "whole.zip")
+    tab.expect(page.locator(".lab-run-name")).to_have_text("To take (3)")
+    assert workspace.dataset(run.info.dataset).texts == reviews.texts[:100]

@@ -13,6 +13,7 @@ from typer.testing import CliRunner
 
 from textcnn.classifier import train_dataset
 from textcnn.cli import commands
+from textcnn.data import catalogue
 from textcnn.data.reading import ReadOptions, read_dataset
 from textcnn.data.samples import load_sample
 from textcnn.data.splits import fold
@@ -97,3 +98,8 @@ def test_without_its_texts_a_run_asks_for_them(classifier, tmp_path):
     lines = recipe(import_run("x.zip", export_run(classifier.run), tmp_path / "runs" / "x"))
     assert lines.command.startswith("textcnn train FILE ")
     assert "not here" in str(lines.notes[0])
+
+
+def test_a_public_set_is_named(public_data):
+    run = train_dataset(catalogue.load("trec"), Path("first"), "default", SMALL)
+    assert assert_both_reproduce(run).command.startswith("textcnn train trec ")

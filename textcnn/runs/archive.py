@@ -11,7 +11,7 @@ from textcnn.config import RunConfig
 from textcnn.data import limits
 from textcnn.messages import UserError
 from textcnn.paths import replacing
-from textcnn.runs import vetting
+from textcnn.runs import recording, vetting
 from textcnn.runs.run import DECISIONS, EVENTS, FORMAT, INFO, MODEL, OWN_DATA, STATUS, Run
 from textcnn.runs.weights import SPARE, START, WORDS
 from textcnn.vectors.uploads import path_of
@@ -20,6 +20,7 @@ _MB = 10**6
 # The only names that are ever packed or unpacked, each with the most bytes that it may have.
 RUN_FILES = {
     INFO: 20 * _MB, STATUS: _MB, EVENTS: 20 * _MB, WORDS: 100 * _MB, vetting.UNSURE: 100,
+    recording.RECORDING: recording.MOST_BYTES,
     **dict.fromkeys((MODEL, SPARE, START, DECISIONS), limits.MAX_BYTES),
 }  # fmt: skip
 TEXT_FILES = {
@@ -43,6 +44,8 @@ def export_run(run: Run, *, with_texts: bool = False) -> bytes:
     files = {name: run.folder / name for name in RUN_FILES if name != INFO}
     if with_texts:
         files |= {name: run.dataset_folder / PurePosixPath(name).name for name in TEXT_FILES}
+    else:
+        del files[recording.RECORDING]  # its phrases are pieces of the texts
     facts = replace(info, config=_without_folders(info.config)).to_json()
 
     packed = io.BytesIO()

@@ -19,6 +19,7 @@ from textcnn.messages import Message, UserError
 from textcnn.runs import weights
 from textcnn.runs.records import Info, State, Status
 from textcnn.runs.run import DECISIONS, EVENTS, FORMAT, INFO, OWN_DATA, STATUS, Run
+from textcnn.runs.storage import storage_advice
 from textcnn.text.tokenizer import Tokenizer
 from textcnn.vectors import catalogue, uploads
 
@@ -62,6 +63,8 @@ def _checking(name: str, file: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # a parser that is given any bytes may raise anything
+        if storage_advice(error):
+            raise
         raise UserError(
             "In {name}, {file} is damaged or does not fit the rest. Download the run again.",
             name=name,

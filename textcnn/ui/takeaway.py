@@ -8,6 +8,7 @@ import streamlit as st
 
 from textcnn.data.dataset import Dataset
 from textcnn.messages import _
+from textcnn.paths import replacing
 from textcnn.runs.run import OWN_DATA, Run
 from textcnn.ui import state
 from textcnn.ui.errors import showing_errors
@@ -79,7 +80,7 @@ def _reproduce(run: Run) -> None:
     command, python = st.tabs([_("Train it again: command"), _("Train it again: Python")])
     command.code(found.command, language="bash", wrap_lines=True)
     python.code(found.python, wrap_lines=True)
-    st.caption(plain(" ".join(map(str, found.notes))))
+    st.caption("  \n".join(map(plain, found.notes)))
 
 
 def import_button() -> None:
@@ -102,11 +103,12 @@ def _import(name: str, content: bytes) -> Run:
     from textcnn.runs.archive import import_run
 
     workspace = current_workspace()
-    # Hidden from the list until it has a name that no other run has.
     folder = workspace.new_run_folder()
-    run = import_run(name, content, folder.with_name(f".{folder.name}"))
-    workspace.rename(run, workspace.unused_name(run.info.name))
-    if (run.folder / OWN_DATA).is_dir():
-        # Training on the texts again needs them among the data sets.
-        workspace.add_dataset(Dataset.load(run.folder / OWN_DATA))
-    return Run(run.folder.rename(folder))
+    # It joins the list only once it has a name that no other run has.
+    with replacing(folder) as draft:
+        run = import_run(name, content, draft)
+        workspace.rename(run, workspace.unused_name(run.info.name))
+        if (draft / OWN_DATA).is_dir():
+            # Training on the texts again needs them among the data sets.
+            workspace.add_dataset(Dataset.load(draft / OWN_DATA))
+    return Run(folder)

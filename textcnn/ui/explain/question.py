@@ -9,6 +9,7 @@ import streamlit as st
 from textcnn.analysis.attributions import Target, likeliest
 from textcnn.charts.explain import answer
 from textcnn.messages import _
+from textcnn.ui import state
 from textcnn.ui.components import show_html
 from textcnn.ui.sentence import require_trace, sentence_box
 
@@ -57,6 +58,6 @@ def _choose_class(classifier: "Classifier", name: str, label: str, automatic: st
         list(names),
         format_func=names.__getitem__,
         key=f"explain.{name}.{classifier.run.id}",
-        width=270,
+        width=340 if state.current().presenter else 270,
     )
     return None if chosen in (_AUTOMATIC, None) else chosen
