@@ -54,7 +54,7 @@ class PhraseSample:
         if width not in self._windows:
             count = len(self._tokens) - width + 1
             slots = np.stack([self._tokens[slot : slot + count] for slot in range(width)])
-            real = slots.any(0) if self._overhang else slots.all(0)
+            real = np.count_nonzero(slots, axis=0) >= (1 if self._overhang else width)
             real[self._firsts] = True  # a text shorter than the filter is filled up
             slots = slots.compress(real, axis=1)
             keys = np.zeros(slots.shape[1], np.int64)

@@ -1,0 +1,56 @@
+"""Whether each lesson's effects show over five seeds, and how long its button takes.
+
+`python -m benchmarks.lessons [PART OF A LESSON'S NAME ...]`. Fails if a claim does not show.
+"""
+
+import sys
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from benchmarks import harness
+from textcnn.messages import LANGUAGES
+from textcnn.workspace.lesson_files import Lesson, lesson_paths, read_lesson
+from textcnn.workspace.lessons import Experiment, Result
+from textcnn.workspace.workspace import Workspace
+
+SEEDS = 5
+
+
+def check(lesson: Lesson, language: str, home: Path) -> bool:
+    experiment = Experiment(replace(lesson, seeds=SEEDS))
+    if missing := experiment.missing_vectors():
+        print(f"{lesson.id} {language}: first run `textcnn fetch {missing[0].name}`")
+        return False
+    started = time.process_time()
+    study = experiment.create(Workspace(home, home))
+    study.train()
+    findings = Result(experiment.lesson, study).findings
+    seconds = (time.process_time() - started) * lesson.seeds / SEEDS
+    print(f"{lesson.id} {language}: {seconds:.1f} s of processor for its {lesson.seeds} seeds")
+    for finding in findings:
+        claim, gaps = finding.claim, finding.higher - finding.lower
+        print(
+            f"  {'shown    ' if finding.shown else 'NOT SHOWN'} {claim.higher} "
+            f"{finding.higher.mean():.3f} {'~' if claim.alike else '>'} {claim.lower} "
+            f"{finding.lower.mean():.3f}; gaps {gaps.min():+.3f} to {gaps.max():+.3f}",
+            flush=True,
+        )
+    return all(finding.shown for finding in findings)
+
+
+def main(parts: list[str]) -> None:
+    print(harness.hardware())
+    with tempfile.TemporaryDirectory() as folder:
+        shown = [
+            check(read_lesson(path, language), language, Path(folder))
+            for name, path in lesson_paths(Path(folder)).items()
+            if not parts or any(part in name for part in parts)
+            for language in LANGUAGES
+        ]
+    sys.exit(not all(shown))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

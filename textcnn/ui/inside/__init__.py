@@ -1,0 +1,1 @@
+"""The Train page's view of a run from inside."""

@@ -1,0 +1,236 @@
+"""The pictures and toys that go with a lesson's `exhibit`. They use the first seed's models."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from textcnn.analysis import probes
+from textcnn.analysis.ngrams import Ngram, top_ngrams
+from textcnn.charts import lesson_figures, lesson_tables, lessons, views
+from textcnn.charts.markup import join
+from textcnn.data.dataset import Split
+from textcnn.messages import _
+from textcnn.model.trace import trace
+from textcnn.ui.components import show, show_html
+from textcnn.ui.inert import plain
+from textcnn.ui.language import fragment
+from textcnn.ui.lessons.controls import (
+    clicked_number,
+    first_subject,
+    heading,
+    short_trace,
+    typed_sentence,
+    widget_key,
+)
+from textcnn.workspace.lesson_measures import Subject
+from textcnn.workspace.lessons import Result
+
+_PHRASES = 3
+
+
+def main_picture(result: Result) -> None:
+    if result.lesson.exhibit == "matrix" and result.lesson.data.groups:
+        figure = lesson_figures.group_maps(result)
+        how = _(
+            "Each dot is a word. The figure above a map is the share of a word's three nearest "
+            "neighbours that are of its own kind."
+        )
+    elif result.lesson.exhibit == "overfitting":
+        figure = lesson_figures.loss_curves(result)
+        how = _("Lower is better. Each line is the mean over the seeds.")
+    else:
+        figure, how = lessons.scores(result), _("Each dot is one seed, and the bar is their mean.")
+    show(figure, key="lesson-picture", view=result.study.id, alt=how)
+    show_html(views.note(how))
+
+
+@fragment
+def look_closer(result: Result) -> None:
+    _EXHIBITS[result.lesson.exhibit](result)
+
+
+def _matrix(result: Result) -> None:
+    heading(_("From a sentence to a matrix"), _("Type a sentence, and click a word on the right."))
+    traced = short_trace(first_subject(result, -1).classifier, typed_sentence(result))
+    words = [token.word for token in traced.tokens]
+    matrix, games = st.columns(2, gap="medium")
+    with matrix:
+        how = _(
+            "Word → its row of the table → its vector: {words} × {dim} numbers. An unknown word "
+            "(?) gets zeros.",
+            words=len(words),
+            dim=traced.vectors.shape[2],
+        )
+        show(lesson_figures.word_matrix(traced), key="lesson-matrix", view=traced.text, alt=how)
+        show_html(views.note(how))
+    with games:
+        centre, choose = clicked_number(widget_key(result, "centre"), len(words) // 2, len(words))
+        show_html(lesson_tables.guessing_games(words, centre), key="lesson-games", on_click=choose)
+
+
+def _convolution(result: Result) -> None:
+    classifier = first_subject(result).classifier
+    first = short_trace(classifier, result.lesson.sentences[0])
+    feature = int(first.filter_shares[:, first.logits.argmax()].argmax())
+    how = _("Each row is the feature map of {filter}.", filter=views.filter_name(feature))
+    heading(_("The same weights at every stop"), how)
+    orders = (probes.moved_pair(first.tokens, at) for at in range(max(len(first.tokens) - 1, 1)))
+    traces = [trace(classifier.model, first.text, tokens) for tokens in orders]
+    show(lesson_figures.sliding(traces, feature), key="lesson-sliding", alt=how)
+
+    bank = first.banks[0]
+    how = _(
+        "In the model above, W = {length}, F = {width}, P = {padding} and S = 1, and each feature "
+        "map has {windows} cells. Try others.",
+        length=len(first.tokens),
+        width=bank.width,
+        padding=bank.margin,
+        windows=bank.maps.shape[1],
+    )
+    heading(_("How many windows?"), how)
+    inputs = {
+        "W": (_("words"), 1, 30, len(first.tokens)),
+        "F": (_("filter width"), 1, 20, bank.width),
+        "P": (_("padding"), 0, 19, bank.margin),
+        "S": (_("stride"), 1, 10, 1),
+    }
+    with st.container(horizontal=True):
+        numbers = [
+            st.number_input(f"{letter}: {name}", low, high, value, key=widget_key(result, letter))
+            for letter, (name, low, high, value) in inputs.items()
+        ]
+    show_html(lesson_tables.calculator(*numbers))
+
+
+def _pooling(result: Result) -> None:
+    classifier = first_subject(result).classifier
+    how = _("Each filter's winning window has a frame. Click a row to follow its gradient.")
+    heading(_("From the loss back to one window"), how)
+    bar = st.container(horizontal=True, vertical_alignment="center")
+    with bar:
+        text = typed_sentence(result)
+    traced = short_trace(classifier, text)
+    directions = [_("Forward: activations"), _("Backward: gradients")]
+    backwards = bar.segmented_control(
+        _("View"),
+        [0, 1],
+        default=1,
+        format_func=directions.__getitem__,
+        required=True,
+        key=widget_key(result, "direction"),
+        label_visibility="collapsed",
+    )
+    # A wrong answer has more to teach, and larger gradients.
+    label = int(traced.logits.argmin())
+    back = probes.backward(classifier.model, [token.word for token in traced.tokens], label)
+    strongest = int(np.abs(back.to_maps[0]).max(1).argmax())
+    feature, choose = clicked_number(widget_key(result, "filter"), strongest, len(back.to_maps[0]))
+    count = _(
+        "Suppose that the true label is “{label}”. Then {share:.0%} of the cells get no gradient.",
+        label=classifier.classes[label],
+        share=back.zeros,
+    )
+    grid = lesson_tables.feature_grid(traced, back if backwards else None, feature)
+    path = lesson_tables.gradient_path(traced, back, label, feature)
+    show_html(join(grid, views.note(count), path), key="lesson-maps", on_click=choose)
+
+
+def _overfitting(result: Result) -> None:
+    how = _("Training accuracy counts the wrong labels as right, so a perfect score is a warning.")
+    heading(_("What each brake did"), how)
+    show_html(lesson_tables.brakes(result))
+    how = _(
+        "Training scales up what it keeps. Kim's paper scales down at test time, to the same end."
+    )
+    heading(_("One dropout mask"), how)
+    traced = short_trace(first_subject(result).classifier, result.lesson.sentences[0])
+    drawn, draw = clicked_number(widget_key(result, "mask"), 0, 1000)
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        rate = st.slider(
+            _("Dropout"), 0.1, 0.9, 0.5, 0.1, "%.1f", widget_key(result, "rate"), width=300
+        )
+        st.button(_("Draw another mask"), icon=":material/casino:", on_click=draw, args=[drawn + 1])
+    label = int(traced.logits.argmax())
+    masks = probes.dropout_masks(traced, label, rate)
+    how = _(
+        "For “{text}”, this mask gives a logit of {one}. The mean of {count:,} masks is {mean}, "
+        "and test time, with no mask, gives {test} (the grey line).",
+        text=traced.text,
+        one=views.signed(masks.logits[drawn]),
+        count=len(masks.logits),
+        mean=views.signed(masks.logits.mean()),
+        test=views.signed(traced.logits[label]),
+    )
+    show(lesson_figures.dropout(traced, masks, drawn, label), key="lesson-mask", alt=how)
+    show_html(views.note(how))
+
+
+def _sentences(result: Result) -> None:
+    heading(_("Ask each model"), _("The last sentence is yours to change."))
+    texts = [*result.lesson.sentences[:-1], typed_sentence(result)]
+    traces = {
+        variant.title: [result.subjects[key][0].classifier.trace(t) for t in texts if t.strip()]
+        for key, variant in result.lesson.variants.items()
+    }
+    show_html(lesson_tables.answers(traces))
+
+
+def _shortcut(result: Result) -> None:
+    subject, key = first_subject(result), widget_key(result, "off")
+    classifier, off = subject.classifier, st.session_state.get(key, frozenset())
+    how = _(
+        "Switch off the filters that watch the marker. The output layer is fitted again each time."
+    )
+    heading(_("Find the cheats yourself"), how)
+
+    def switch_off(features: Any) -> None:
+        st.session_state[key] = frozenset(features)
+
+    filters, effects = st.columns([1.35, 1], gap="medium")
+    with filters:
+        marker = {token.word for token in classifier.tokenizer.tokens(subject.recipe.marker)}
+        show_html(
+            lesson_tables.suspects(
+                classifier.model, _phrases(subject), subject.marker_effects, marker, off
+            ),
+            key="lesson-suspects",
+            on_click=lambda click: switch_off(off ^ {click["switch"]}),
+        )
+    with effects:
+        text, poolers = typed_sentence(result), (classifier.pooler, subject.without(off))
+        tokens = classifier.tokenizer.tokens(text)
+        scored = {_("Dev accuracy"): subject.dev, _("In the trap"): subject.trap}
+        rows: list[list[object]] = [
+            [name, *(f"{subject.accuracy(corpus, pooler):.1%}" for pooler in poolers)]
+            for name, corpus in scored.items()
+        ]
+        if tokens:
+            logits = [trace(pooler.model, text, tokens).logits for pooler in poolers]
+            said = [lesson_tables.answer(classifier.model, each) for each in logits]
+            rows.insert(0, [_("This sentence"), *said])
+        headings = "", _("All on"), _("{count} off", count=len(off))
+        show_html(lesson_tables.table(headings, rows, ".lesson-effects"))
+        with st.container(horizontal=True):
+            hint = _(
+                "Those that speak for the marked class and rise by over half a standard deviation."
+            )
+            st.button(_("Show me"), help=plain(hint), on_click=switch_off, args=[subject.cheats])
+            st.button(_("Switch all back on"), on_click=switch_off, args=[()], disabled=not off)
+
+
+@lru_cache(4)
+def _phrases(subject: Subject) -> list[list[Ngram]]:
+    return top_ngrams(subject.classifier.pooler, subject.examples[Split.TRAIN].corpus, _PHRASES)
+
+
+_EXHIBITS: dict[str, Callable[[Result], None]] = {
+    "matrix": _matrix,
+    "convolution": _convolution,
+    "pooling": _pooling,
+    "overfitting": _overfitting,
+    "sentences": _sentences,
+    "shortcut": _shortcut,
+}
