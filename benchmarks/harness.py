@@ -110,14 +110,15 @@ def stock_epochs(
     }[config.optimizer]()
     # A recorded graph needs one shape: one length, and whole batches.
     length = max(config.widths) if kind == "tuned" else int(corpus.lengths.max())
-    whole = min(len(texts) // config.batch_size, steps) * config.batch_size
+    size = config.batch_for(len(texts))
+    whole = min(len(texts) // size, steps) * size
     while True:
         batches = [
             (
                 stock.pad([texts[row] for row in rows], length).to(device),
                 torch.tensor(targets[rows], device=device),
             )
-            for rows in np.random.permutation(len(texts))[:whole].reshape(-1, config.batch_size)
+            for rows in np.random.permutation(len(texts))[:whole].reshape(-1, size)
         ]
         started = time.perf_counter()
         for ids, labels in batches:

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from textcnn.text.corpus import Corpus
     from textcnn.training.job import Listener
 
-Files = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+Files = str | Path | Sequence[str | Path]
 
 
 class Prediction(NamedTuple):

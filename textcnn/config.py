@@ -1,6 +1,7 @@
 """Every setting of a run, and the presets. Forms, commands and run.json derive from it."""
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
@@ -147,9 +148,9 @@ class RunConfig:
         N_("How many batches pass between two decays of the learning rate."),
         low=1, high=10**9)
     batch_size: int = _setting(
-        64, OPTIMIZER, N_("Batch size"),
-        N_("How many texts each step learns from."),
-        low=1, high=8192)
+        0, OPTIMIZER, N_("Batch size"),
+        N_("How many texts each step learns from; 0 takes 64, or fewer where texts are scarce."),
+        high=8192)
 
     dropout: float = _setting(
         0.5, REGULARIZATION, N_("Dropout"),
@@ -216,6 +217,11 @@ class RunConfig:
         if self.l2 * self.learning_rate * max(self.vector_rate, 1) >= 1:
             raise UserError("The L2 penalty times the learning rate must be less than 1.")
 
+    def batch_for(self, rows: int) -> int:
+        """The batch size for this many training rows."""
+        # With only a few steps an epoch, patience would run out before anything is learnt.
+        return self.batch_size or min(max(rows // 40, 4), 64)
+
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
 
@@ -235,7 +241,7 @@ def parse_setting(name: str, value: Any) -> Any:
     default, setting = getattr(RunConfig, name), SETTINGS[name]
     if isinstance(default, tuple):
         if isinstance(value, str):
-            value = value.replace(",", " ").replace("+", " ").replace("，", " ").split()
+            value = re.findall(r"[^\s,，+]+" if name == "widths" else r"[^\s,，]+", value)
         items = value if isinstance(value, list | tuple) else [value]
         if name == "widths":
             return tuple(_number(name, item, int) for item in items)

@@ -54,7 +54,7 @@ def test_each_ready_made_switch_is_connected_and_changes_one_thing(preset):
     off, *each_on = configs(plan_study(DATASET, ready="switches", preset=preset))
     assert switches(off) == [False] * 4
     assert list(map(switches, each_on)) == [[a == b for a in range(4)] for b in range(4)]
-    assert each_on[3].decay_steps * off.batch_size < 200 + off.batch_size  # one epoch
+    assert each_on[3].decay_steps * off.batch_for(200) < 200 + off.batch_for(200)  # one epoch
 
 
 @pytest.mark.parametrize(

@@ -35,6 +35,16 @@ class TextCNN(nn.Module):
         self.output = nn.Parameter(torch.zeros(classes, features))  # [class, feature]
         self.output_bias = nn.Parameter(torch.zeros(classes))  # [class]
 
+    @classmethod
+    def with_weights(
+        cls, config: RunConfig, words: int, classes: int, weights: dict[str, Tensor]
+    ) -> "TextCNN":
+        """A finished network, which takes these tensors as they are."""
+        with torch.device("meta"):
+            network = cls(config, words, weights["vectors"].shape[1], classes)
+        network.load_state_dict(weights, assign=True)
+        return network.eval().requires_grad_(False)
+
     def embed(self, ids: Tensor) -> Tensor:
         """[text, token] -> [text, token, channel, dim]; a frozen channel comes second."""
         trained = F.embedding(ids, self.vectors, padding_idx=PADDING)

@@ -162,7 +162,7 @@ def _caveats(run: Run, settings: dict[str, Any]) -> list[Message]:
             notes.append(Message("It also needs {name}.", name=settings[name]))
     words = info.config.dictionary
     if parse_setting("dictionary", _typed(words)) != words:
-        notes.append(Message("A dictionary word has a space, comma or plus: use the Python lines."))
+        notes.append(Message("A dictionary word has a space or a comma: use the Python lines."))
     if info.fold:
         notes.append(Message("This run is one fold of a study; the lines use the usual split."))
     if info.edit:

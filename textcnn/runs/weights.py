@@ -47,12 +47,10 @@ def load_model(run: Run) -> Model:
             spare = VectorTable(stored["spare"], load_file(run.folder / SPARE)["vectors"])
         arrays = patiently(lambda: load_file(run.folder / MODEL))
         thresholds = arrays.pop("thresholds") if info.multi_label else None
-        dim = arrays["vectors"].shape[1]
-        with torch.device("meta"):
-            network = TextCNN(info.config, len(stored["words"]), dim, len(info.classes))
         tensors = {name: torch.from_numpy(values).float() for name, values in arrays.items()}
-        network.load_state_dict(tensors, assign=True)
-    network.eval().requires_grad_(False)
+        network = TextCNN.with_weights(
+            info.config, len(stored["words"]), len(info.classes), tensors
+        )
     return Model(network, Lexicon(stored["words"], spare), info.classes, thresholds)
 
 

@@ -8,6 +8,9 @@ import torch
 from textcnn import metrics
 from textcnn.model.model import Model
 
+# A rare label's few dev texts can make any threshold look best. This logit is a chance of 5%.
+_LOWEST_THRESHOLD = np.float32(np.log(0.05 / 0.95))
+
 
 def calibrate(
     model: Model, logits: np.ndarray, targets: np.ndarray, weights: np.ndarray | None = None
@@ -31,4 +34,5 @@ def calibrate(
     bias.mul_(scale)
     if not model.multi_label:
         return model
-    return replace(model, thresholds=metrics.best_thresholds(logits * scale, targets))
+    thresholds = metrics.best_thresholds(logits * scale, targets)
+    return replace(model, thresholds=np.maximum(thresholds, _LOWEST_THRESHOLD))

@@ -16,6 +16,7 @@ from textcnn.config import RunConfig
 from textcnn.messages import UserError
 from textcnn.model import packed
 from textcnn.model.model import Model
+from textcnn.model.network import TextCNN
 from textcnn.model.pooling import DenseCorpus, Pooler
 from textcnn.runs.records import Epoch, Progress
 from textcnn.text.corpus import Corpus
@@ -41,7 +42,6 @@ class Trainer:
         self, model: Model, config: RunConfig, train: Examples, dev: Examples, device: torch.device
     ) -> None:
         self.model, self.config, self._train, self._dev = model, config, train, dev
-        self._best_network = copy.deepcopy(model.network).eval().requires_grad_(False)
         self._best_logits: np.ndarray | None = None
         self._best_rank = (-math.inf, -math.inf)
         self._lowest_loss = math.inf
@@ -53,7 +53,7 @@ class Trainer:
             config.balance > 0 and metrics.accuracy_misleads(train.targets, classes)
         )
         network = model.network.to(device).train()
-        self._best_network.to(device)
+        self._best_weights = copy.deepcopy(network.state_dict())
         compiled = device.type == "cpu" and packed.AVAILABLE
         self.optimizer = Optimizer(network, config, compiled=compiled)
         objective = Objective(train.targets, classes, config, device)
@@ -69,8 +69,8 @@ class Trainer:
         # Reading results back stalls a GPU, so there a small epoch reports once.
         least = 1 if device.type == "cuda" else _POINTS_PER_EPOCH
         points = max(least, len(self._ids) / _TOKENS_PER_POINT[device.type])
-        batches = math.ceil(len(train.targets) / config.batch_size / points)
-        self._stretch = batches * config.batch_size
+        self._batch = config.batch_for(len(train.targets))
+        self._stretch = math.ceil(len(train.targets) / self._batch / points) * self._batch
 
     def run(self, should_stop: Callable[[], bool] = lambda: False) -> Iterator[Progress | Epoch]:
         """Train to the last epoch, to the end of patience, or until `should_stop`."""
@@ -89,7 +89,7 @@ class Trainer:
             totals, seen, stopping = np.zeros(2), 0, False
             while seen < len(order) and not stopping:
                 rows = order[seen : seen + self._stretch]
-                logits = self.steps.learn(rows, config.batch_size)
+                logits = self.steps.learn(rows, self._batch)
                 loss = self._finite_loss(logits, targets[rows])
                 decisions = metrics.decide(logits, self.model.thresholds)
                 accuracy = float(metrics.correct(decisions, targets[rows]).mean())
@@ -113,7 +113,10 @@ class Trainer:
         """The best epoch so far, on the CPU, centred and calibrated on the dev texts."""
         if self._best_logits is None:
             return None
-        best = replace(self.model, network=copy.deepcopy(self._best_network).cpu())
+        # This takes no memory on the device, which may just have run out of it.
+        kept = {name: values.to("cpu", copy=True) for name, values in self._best_weights.items()}
+        sizes = len(self.model.lexicon.words), len(self.model.classes)
+        best = replace(self.model, network=TextCNN.with_weights(self.config, *sizes, kept))
         weights = class_weights(self._train.targets, len(best.classes), self.config.balance)
         return calibrate(best, self._best_logits, self._dev.targets, weights)
 
@@ -131,7 +134,8 @@ class Trainer:
             self._stale_epochs = 0 if improving else self._stale_epochs + 1
             self._lowest_loss = min(self._lowest_loss, loss)
             if best:
-                self._best_network.load_state_dict(self.model.network.state_dict())
+                for name, values in self.model.network.state_dict().items():
+                    self._best_weights[name].copy_(values)
                 self._best_logits, self._best_rank, self.best_epoch = logits, rank, epoch
         return loss, scores, best
 

@@ -67,7 +67,8 @@ def plan_study(
     if folds:
         for number in (0, folds - 1):
             splits.require_trainable(splits.fold(dataset, folds, number))
-    batches = math.ceil(len(dataset.rows(Split.TRAIN)) / base.config.batch_size)
+    rows = len(dataset.rows(Split.TRAIN))
+    batches = math.ceil(rows / base.config.batch_for(rows))
     if ready and vary:
         raise UserError("Choose a ready-made study or settings to vary, not both.")
     wanted = _ready_made(ready, base.config, batches) if ready else _combinations(vary or {})

@@ -1,0 +1,156 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from tests.networks import DEVICES
+from textcnn import metrics
+from textcnn.config import PRESETS, configure
+from textcnn.data.dataset import Dataset, Split
+from textcnn.model.pooling import Pooler
+from textcnn.runs.records import Epoch
+from textcnn.text.corpus import Corpus
+from textcnn.text.tokenizer import cut_dataset
+from textcnn.training.job import split_examples
+from textcnn.training.start import untrained_model
+from textcnn.training.trainer import Trainer
+
+SMALL = {"dim": 16, "filters": 8, "epochs": 4, "learning_rate": 0.01}
+
+
+def prepare(dataset, preset="default", device="cpu", **settings):
+    config = configure(preset, **SMALL | settings)
+    examples = split_examples(dataset, cut_dataset(dataset, config, None))
+    train, dev = examples[Split.TRAIN], examples[Split.DEV]
+    model, _ = untrained_model(config, train.corpus, dataset.classes, dataset.multi_label)
+    return Trainer(model, config, train, dev, torch.device(device)), examples
+
+
+def trained(dataset, **settings):
+    trainer, examples = prepare(dataset, **settings)
+    epochs = [event for event in trainer.run() if isinstance(event, Epoch)]
+    return trainer.best_model(), epochs, examples
+
+
+def scored(model, examples):
+    decisions = metrics.decide(Pooler(model).logits(examples.corpus), model.thresholds)
+    return metrics.score(decisions, examples.targets, len(model.classes))
+
+
+@pytest.fixture(scope="module")
+def noise(reviews):
+    return replace(reviews, targets=np.random.default_rng(0).integers(2, size=len(reviews)))
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("preset", PRESETS)
+def test_every_preset_learns_a_planted_phrase(reviews, preset, device):
+    rate = PRESETS[preset].config.learning_rate
+    model, _, examples = trained(
+        reviews, preset=preset, device=device, epochs=40, learning_rate=rate
+    )
+    assert model.network.bias.is_cpu
+    assert scored(model, examples[Split.TEST]).accuracy >= 0.9
+
+
+def test_the_same_seed_gives_the_same_run_and_another_seed_another(reviews):
+    first, again, other = (trained(reviews, seed=seed)[0].network for seed in (3, 3, 4))
+    torch.testing.assert_close(first.state_dict(), again.state_dict(), rtol=0, atol=0)
+    assert not torch.equal(first.filters, other.filters)
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_the_best_epoch_is_kept_and_patience_ends_the_run(noise, device):
+    model, epochs, examples = trained(noise, epochs=60, patience=5, device=device)
+    accuracies = [epoch.dev_accuracy for epoch in epochs]
+    assert 5 < len(epochs) < 60
+    assert max(accuracies[:-5]) == max(accuracies)
+    assert scored(model, examples[Split.DEV]).accuracy == max(accuracies)
+
+
+def test_no_patience_runs_every_epoch(noise):
+    assert len(trained(noise, epochs=30, patience=0)[1]) == 30
+
+
+def test_stop_within_the_first_epoch_still_gives_a_model(reviews):
+    trainer, _ = prepare(reviews)
+    *_, last = trainer.run(should_stop=lambda: True)
+    assert isinstance(last, Epoch)
+    assert 0 < last.epoch < 1
+    assert trainer.best_model() is not None
+
+
+@pytest.mark.parametrize(("batch_size", "steps"), [(0, 40), (32, 10), (50, 7), (1000, 1)])
+def test_an_epoch_has_one_step_per_batch(reviews, batch_size, steps):
+    assert trained(reviews, epochs=1, batch_size=batch_size)[1][0].step == steps
+
+
+def test_word_dropout_hides_that_share_of_words_anew_in_each_epoch(reviews, monkeypatch):
+    trainer, _ = prepare(reviews, word_dropout=0.3, epochs=2)
+    read, hidden = trainer.steps.read, []
+    monkeypatch.setattr(trainer.steps, "read", lambda ids: (hidden.append(ids == 0), read(ids)))
+    list(trainer.run())
+    assert [each.mean() for each in hidden] == pytest.approx([0.3, 0.3], abs=0.03)
+    assert (hidden[0] & hidden[1]).mean() == pytest.approx(0.09, abs=0.03)
+
+
+def test_the_saved_output_layer_is_centred_and_calibrated(noise):
+    model, _, examples = trained(noise, epochs=8, output_scale=1)
+    assert model.network.output.sum(0).abs().max() < 1e-5
+    dev = examples[Split.DEV]
+    logits = Pooler(model).logits(dev.corpus)
+    assert metrics.loss(logits, dev.targets) < metrics.loss(2 * logits, dev.targets)
+
+
+def test_only_training_words_get_a_row():
+    texts = [f"common only{n}x" for n in range(60)]
+    dataset = Dataset.from_texts("", texts, ["a", "b"] * 30)
+    trainer, _ = prepare(dataset)
+    training = {word for row in dataset.rows(Split.TRAIN) for word in texts[row].split()}
+    assert set(trainer.model.lexicon.words) == training
+    assert prepare(dataset, vocabulary=1)[0].model.lexicon.words == ["common"]
+
+
+def test_a_rare_class_is_learnt_and_chosen_by_macro_f1(reviews):
+    rows = [row for row in range(len(reviews)) if row % 2 == 0 or row < 40]
+    texts, labels = [reviews.texts[r] for r in rows], [reviews.labels(r)[0] for r in rows]
+    dataset = Dataset.from_texts("", texts, labels)
+    assert prepare(dataset)[0].by_f1
+    assert not prepare(reviews)[0].by_f1
+    model, _, examples = trained(dataset, epochs=25)
+    assert scored(model, examples[Split.TEST]).macro_f1 == 1
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_several_labels_are_learnt_independently(reviews, device):
+    labels = [[word for word in ("good", "wba", "wca") if word in text] for text in reviews.texts]
+    dataset = Dataset.from_texts("", reviews.texts, labels)
+    model, _, examples = trained(dataset, epochs=25, device=device)
+    assert scored(model, examples[Split.TEST]).macro_f1 > 0.9
+
+
+@pytest.mark.parametrize("part", ["vector", "filter", "output"])
+@pytest.mark.parametrize(
+    ("shape", "bound", "deviation"),
+    [
+        ("uniform", 0.5, 0.5 / 3**0.5),
+        ("normal", None, 0.5),
+        ("truncated", 1, 0.44),
+        ("xavier", None, None),
+    ],
+)
+def test_starting_weights_follow_their_distribution(part, shape, bound, deviation):
+    settings = {f"{part}_start": shape, f"{part}_scale": 0.5, "bias_start": 0.25}
+    config = configure(widths=[3], filters=200, dim=50, **settings)
+    corpus = Corpus.from_tokens([[f"w{n}" for n in range(149)]])
+    network = untrained_model(config, corpus, tuple(map(str, range(40))), False)[0].network
+    weights, fans = {
+        "vector": (network.vectors[1:], 150 + 50),
+        "filter": (network.filters, 3 * 50 + 3 * 200),
+        "output": (network.output, 200 + 40),
+    }[part]
+    assert weights.std().item() == pytest.approx(deviation or 0.5 * (2 / fans) ** 0.5, rel=0.04)
+    assert bound is None or weights.abs().max().item() == pytest.approx(bound, rel=0.02)
+    assert set(network.bias.tolist()) == set(network.output_bias.tolist()) == {0.25}
+    assert not network.vectors[0].any()
