@@ -33,7 +33,7 @@ def test_two_runs_are_judged_explained_and_handed_in(tab, trained):
     assert tab.chart("compare-curves").evaluate("plot => plot.data.length") == 6
 
     rows.nth(1).click()
-    tab.expect(conclusion).to_contain_text("“single” is worse than")
+    tab.expect(rows.first.locator(".cmp-verdict")).to_have_text("worse")
     tab.idle().get_by_text("Show final test scores").click()
     tab.expect(conclusion).to_contain_text("Final test scores")
     tab.expect(rows.nth(1)).to_contain_text(f"{seeing.status.test.accuracy:.1%}")

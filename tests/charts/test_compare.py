@@ -51,9 +51,9 @@ class Page(HTMLParser):
         self.text += data
 
 
-def test_the_conclusion_follows_the_reference(pair):
+def test_the_conclusion_is_the_same_from_either_side(pair):
     assert "is better than “blind”" in charts.conclusion(compare(pair))
-    assert charts.conclusion(compare(pair, reference=1)).startswith("“blind” is worse than")
+    assert charts.conclusion(compare(pair, reference=1)) == charts.conclusion(compare(pair))
     assert charts.conclusion(compare([pair[0], pair[0]])).startswith("No clear difference")
 
 

@@ -60,7 +60,8 @@ def _ranking(comparison: Comparison) -> str:
     if gap.verdict is Verdict.BETTER:
         return _("“{name}” is better than “{reference}”, by {size} points.", size=size, **facts)
     if len(rivals) == 1 and worse:
-        return _("“{name}” is worse than “{reference}”, by {size} points.", size=size, **facts)
+        facts = {"name": reference, "reference": facts["name"]}
+        return _("“{name}” is better than “{reference}”, by {size} points.", size=size, **facts)
     if len(rivals) == 1:
         return _("No clear difference between “{name}” and “{reference}”.", **facts)
     if len(worse) == len(rivals):

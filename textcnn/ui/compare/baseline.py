@@ -1,8 +1,10 @@
 """The linear baseline trains in the background, so that large data never freezes the page."""
 
 import threading
+from collections.abc import Iterator
 from concurrent.futures import Future, wait
 from functools import lru_cache
+from itertools import count
 
 import streamlit as st
 
@@ -42,10 +44,10 @@ def await_baseline(future: Baseline) -> None:
     if future.done() and (error := future.exception()):
         baseline.cache_clear()  # so that the next visit tries again
         raise error
-    fragment(_poll, run_every=_POLL_SECONDS)(future)
+    fragment(_poll, run_every=_POLL_SECONDS)(future, count())
 
 
-def _poll(future: Baseline) -> None:
-    if future.done():
+def _poll(future: Baseline, polls: Iterator[int]) -> None:
+    if next(polls) and future.done():  # never while the page is half drawn
         st.rerun()
     show_html(views.note(_("Training the TF-IDF baseline. It will join the table…")))

@@ -48,11 +48,12 @@ def _view_switch(view: str) -> None:
     latest = next(iter(studies(current_workspace())), None)
     targets = {"runs": None, "studies": latest and latest.id, NEW: NEW}
     labels = {name: _(title) for name, title in _VIEWS.items() if latest or name != "studies"}
-    key = state.sync_widget(f"compare.view.{current_language()}.{len(labels)}", view)
+    key = f"compare.view.{view}.{current_language()}.{len(labels)}"
     st.segmented_control(
         _("What to compare"),
         list(labels),
         format_func=labels.__getitem__,
+        default=view,
         required=True,
         key=key,
         on_change=lambda: state.remember(study=targets[st.session_state[key]]),
@@ -74,11 +75,12 @@ def _choose_runs(current: Run) -> list[Run]:
         ]
         chosen.reverse()
     labels = distinct_labels({run_id: info.name for run_id, info in infos.items()})
-    key = state.sync_widget("compare.runs", chosen)
+    key = f"compare.runs.{hash((*chosen, *labels.values()))}"
     st.multiselect(
         _("Runs to compare"),
         list(labels),
         format_func=labels.__getitem__,
+        default=chosen,
         max_selections=MOST_RUNS,
         placeholder=_("Runs to compare"),
         key=key,

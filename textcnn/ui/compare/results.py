@@ -12,7 +12,6 @@ from textcnn.charts import compare_details, views
 from textcnn.charts.markup import join
 from textcnn.messages import _
 from textcnn.runs.run import STATUS
-from textcnn.ui import state
 from textcnn.ui.compare.baseline import await_baseline, baseline
 from textcnn.ui.compare.tabs import show_tabs
 from textcnn.ui.components import show_html
@@ -81,20 +80,16 @@ def _show_answer(
 
 def _choose_measure(headline: str, key: str) -> str:
     names = {measure: _(name) for measure, name in charts.MEASURE_NAMES.items()}
-    kept = f"compare.measure.{key}.{headline}"
-    box = state.sync_widget(f"{kept}.{current_language()}", st.session_state.get(kept, headline))
-    return (
-        st.segmented_control(
-            _("Measure"),
-            list(names),
-            format_func=names.__getitem__,
-            required=True,
-            key=box,
-            on_change=lambda: st.session_state.update({kept: st.session_state[box]}),
-            label_visibility="collapsed",
-        )
-        or headline
+    chosen = st.segmented_control(
+        _("Measure"),
+        list(names),
+        format_func=names.__getitem__,
+        default=headline,
+        required=True,
+        key=f"compare.measure.{key}.{headline}.{current_language()}",
+        label_visibility="collapsed",
     )
+    return chosen or headline
 
 
 @lru_cache(8)

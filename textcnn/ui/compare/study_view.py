@@ -1,5 +1,7 @@
 """One study: its progress, the buttons to stop, resume and delete it, and its results so far."""
 
+from collections.abc import Iterator
+from itertools import count
 from typing import Any
 
 import streamlit as st
@@ -33,18 +35,21 @@ def show_study(study: Study, bar: Any) -> None:
     contenders = study.contenders(standing)
     with st.container(gap="xsmall"):
         if standing.active:
-            fragment(_progress, run_every=_POLL_SECONDS)(study, _shown(study, standing))
+            fragment(_progress, run_every=_POLL_SECONDS)(study, _shown(study, standing), count())
         elif standing.state is not State.FINISHED:
             _resume(study, standing)
+        failed: dict[str, list[str]] = {}
         for number, error in standing.failures.items():
-            show_error(f"{plan.variants[number].name}: {error}")
+            failed.setdefault(str(error), []).append(plan.variants[number].name)
+        for cause, names in failed.items():
+            show_error(f"{'; '.join(names)}: {cause}")
     if contenders:
         keeps = (lambda: _open_models(study, standing)) if plan.base.keep_weights else None
         facts: list[object] = [*plan.notes]
         if standing.state is not State.FINISHED:
             facts.append(_("The study is not complete, so these figures may still change."))
         show_results(list(contenders.values()), plan.title, key=study.id, facts=facts, below=keeps)
-    else:
+    elif standing.active:
         waiting = (
             tag("h2", _("No results yet")),
             tag("p", _("Each setting appears as it finishes.")),
@@ -61,10 +66,11 @@ def _choose_study(current: Study) -> None:
         return f"{plan.title} · {_('{count} runs', count=plan.runs)}"
 
     labels = distinct_labels({each.id: describe(each) for each in studies(current.workspace)})
-    key = state.sync_widget(f"compare.study.{current_language()}", current.id)
+    key = f"compare.study.{current.id}.{current_language()}"
     st.selectbox(
         _("Study"),
         list(labels),
+        list(labels).index(current.id),
         format_func=labels.__getitem__,
         key=key,
         on_change=lambda: state.remember(study=st.session_state[key]),
@@ -94,9 +100,9 @@ def _count(standing: Standing) -> str:
     )
 
 
-def _progress(study: Study, drawn: object) -> None:
+def _progress(study: Study, drawn: object, polls: Iterator[int]) -> None:
     standing = study.standing()
-    if _shown(study, standing) != drawn:
+    if next(polls) and _shown(study, standing) != drawn:  # never while the page is half drawn
         st.rerun()
     states = {status.state: slot for slot, status in standing.statuses.items()}
     if State.QUEUED in states:
