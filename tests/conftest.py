@@ -32,6 +32,18 @@ def scratch_home(tmp_path_factory):
         yield
 
 
+@pytest.fixture
+def idle_home(tmp_path, monkeypatch):
+    """A home folder of the test's own, with no worker: `tests.homes.work` trains its queue."""
+    from textcnn.workspace import queue
+
+    home = tmp_path / "家 é"
+    home.mkdir()
+    monkeypatch.setenv("TEXTCNN_HOME", str(home))
+    monkeypatch.setattr(queue, "ensure_worker", lambda home: None)
+    return home
+
+
 @pytest.fixture(scope="session")
 def public_data():
     """For tests on the catalogue's data, which is found in TEXTCNN_DATA."""

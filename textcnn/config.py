@@ -11,6 +11,8 @@ from textcnn.messages import N_, UserError
 MODES = ("rand", "static", "non-static", "multichannel")
 CORPUS_VECTORS = "corpus"
 MAX_BANKS = 8
+MAX_DICTIONARY_WORDS = 100_000
+_QUOTED = 80  # characters of a refused value
 
 
 @dataclass(frozen=True)
@@ -243,6 +245,12 @@ def parse_setting(name: str, value: Any) -> Any:
         if isinstance(value, str):
             value = re.findall(r"[^\s,，+]+" if name == "widths" else r"[^\s,，]+", value)
         items = value if isinstance(value, list | tuple) else [value]
+        if len(items) > MAX_DICTIONARY_WORDS:
+            raise UserError(
+                "{name} is past its limit of {most:,} entries. Use fewer.",
+                name=name,
+                most=MAX_DICTIONARY_WORDS,
+            )
         if name == "widths":
             return tuple(_number(name, item, int) for item in items)
         return tuple(map(str, items))
@@ -258,7 +266,7 @@ def _choice(name: str, value: str, choices: tuple[str, ...]) -> str:
         raise UserError(
             '{name} cannot be "{value}". Choose from: {choices}.',
             name=name,
-            value=value,
+            value=value[:_QUOTED],
             choices=", ".join(choices),
         )
     return value
@@ -270,7 +278,7 @@ def _number(name: str, value: Any, kind: type[float]) -> float:
         number = float(value)
     except (TypeError, ValueError, OverflowError):
         number = math.nan
-    facts = {"name": name, "value": str(value), "low": setting.low, "high": setting.high}
+    facts = {"name": name, "value": str(value)[:_QUOTED], "low": setting.low, "high": setting.high}
     if not setting.low <= number <= setting.high:
         raise UserError('{name} must be a number from {low} to {high}, not "{value}".', **facts)
     if kind(number) != number:

@@ -1,6 +1,7 @@
 """A real server, and a browser tab that records what must never happen in it."""
 
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -36,6 +37,12 @@ class Server:
     def __init__(self, port, home, log):
         self.port, self.home, self.log = port, home, log
         self.url = f"http://127.0.0.1:{port}"
+        self.process = None
+
+    @property
+    def join_code(self):
+        printed = self.log.read_text(encoding="utf-8", errors="replace")
+        return re.search(r"Join code: (\S+)", printed)[1]
 
     def status(self, path="/", **headers):
         connection = HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE_SECONDS)
@@ -47,17 +54,21 @@ class Server:
 
 
 @contextmanager
-def serving(folder: Path, *options, script=paths.ROOT / "app.py", **environment):
+def serving(folder: Path, *options, script=paths.ROOT / "app.py", classroom=False, **environment):
     """The app on a free loopback port, started from `folder`, with its home inside it."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     server = Server(port, folder / "home", folder / "server.log")
     command = [sys.executable, "-m", "streamlit", "run", str(script), f"--server.port={port}"]
+    if classroom:
+        command[2:5] = ["textcnn", "app", "--classroom", "--server.address=127.0.0.1"]
+        environment["PYTHONPATH"] = str(paths.ROOT)
     command += ["--server.headless=true", *options]
     environment = os.environ | {"TEXTCNN_HOME": str(server.home), **environment}
     with server.log.open("wb") as log:
         process = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
+    server.process = process
     try:
         wait_until(lambda: process.poll() is not None or _answers(server))
         assert process.poll() is None, server.log.read_text(encoding="utf-8")
@@ -109,6 +120,10 @@ class Tab:
         self.page.on("pageerror", lambda error: self.problems.append(f"script error: {error}"))
         self.page.on("request", self._check_request)
         self.page.goto(f"{self.server.url}/{name}?{urlencode(address)}")
+        if self.page.locator("#code").count():  # a class's server
+            self.page.fill("#code", self.server.join_code.lower())
+            with self.page.expect_navigation():
+                self.page.keyboard.press("Enter")
         return self.idle()
 
     def idle(self):

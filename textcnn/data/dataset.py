@@ -110,11 +110,12 @@ class Dataset:
         if self.multi_label:
             target = pa.FixedSizeListArray.from_arrays(target.ravel(), len(self.classes))
         rows = {"text": pa.array(self.texts, pa.large_string()), "target": target}
-        with paths.replacing(folder / "rows.parquet") as path:
-            pq.write_table(pa.table(rows | {name: getattr(self, name) for name in _ARRAYS}), path)
+        # Python opens the files: Arrow cannot open a path that is not UTF-8.
+        with paths.replacing(folder / "rows.parquet") as path, path.open("wb") as file:
+            pq.write_table(pa.table(rows | {name: getattr(self, name) for name in _ARRAYS}), file)
         if self.columns is not None:
-            with paths.replacing(folder / "columns.parquet") as path:
-                pq.write_table(self.columns, path)
+            with paths.replacing(folder / "columns.parquet") as path, path.open("wb") as file:
+                pq.write_table(self.columns, file)
         facts = {
             "format": FORMAT,
             "name": self.name,
@@ -129,7 +130,11 @@ class Dataset:
 
     @classmethod
     def load(cls, folder: Path) -> "Dataset":
+        import pyarrow as pa
         import pyarrow.parquet as pq
+
+        def table(name: str) -> "pa.Table":
+            return pq.ParquetFile(pa.BufferReader((folder / name).read_bytes())).read()
 
         try:
             facts = json.loads((folder / "dataset.json").read_text(encoding="utf-8"))
@@ -138,18 +143,14 @@ class Dataset:
                     "The data set in {folder} was saved by a newer TextCNN Lab. Update to open it.",
                     folder=str(folder),
                 )
-            rows = pq.ParquetFile(folder / "rows.parquet").read()
+            rows = table("rows.parquet")
             targets = rows["target"].combine_chunks()
             shape = (len(rows), len(facts["classes"])) if facts["multi_label"] else (len(rows),)
             return cls(
                 name=facts["name"],
                 texts=rows["text"].to_pylist(),
                 targets=np.array(targets.flatten() if len(shape) == 2 else targets).reshape(shape),
-                columns=(
-                    pq.ParquetFile(folder / "columns.parquet").read()
-                    if facts["has_columns"]
-                    else None
-                ),
+                columns=table("columns.parquet") if facts["has_columns"] else None,
                 skipped=tuple(
                     Skipped(file, line, Message.from_json(reason))
                     for file, line, reason in facts["skipped"]

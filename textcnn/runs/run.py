@@ -168,7 +168,9 @@ class Run:
 
     def write_json(self, name: str, value: Any) -> None:
         with replacing(self.folder / name) as temporary:
-            temporary.write_text(json.dumps(value, ensure_ascii=False), encoding="utf-8")
+            # A path that the locale cannot decode has lone surrogates, which become JSON escapes.
+            text = json.dumps(value, ensure_ascii=False)
+            temporary.write_text(text, encoding="utf-8", errors="backslashreplace")
 
     def append(self, event: Progress | Epoch) -> None:
         line = json.dumps({type(event).__name__.lower(): event._asdict()})

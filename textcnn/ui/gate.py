@@ -74,7 +74,9 @@ class JoinedOnly:
 
     def _refusal(self, request: Request, workspace: Path) -> Response | None:
         path = PurePosixPath(request.scope["path"])
-        if "media" in path.parts and path.name not in self._downloads[workspace]:
+        media = PurePosixPath("/", st.get_option("server.baseUrlPath"), "media")
+        is_given = path.parent == media and path.name in self._downloads[workspace]
+        if path.is_relative_to(media) and not is_given:
             return PlainTextResponse("Not found", 404)
         if request.method == "PUT":
             largest = st.get_option("server.maxUploadSize") * 2**20

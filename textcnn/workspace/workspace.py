@@ -247,7 +247,8 @@ def _is_whole(folder: Path) -> bool:
     from textcnn.data.dataset import stored_summary
 
     try:
-        return read_metadata(folder / "rows.parquet").num_rows == stored_summary(folder)[1]
+        with (folder / "rows.parquet").open("rb") as file:
+            return read_metadata(file).num_rows == stored_summary(folder)[1]
     except (OSError, ValueError):
         return False
 
