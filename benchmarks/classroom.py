@@ -164,8 +164,7 @@ def report(server, lone, pupils, memory):
         "training seconds, median": round(statistics.median(r.status.seconds for r in runs), 1),
         "longest wait for a run, seconds": round(max(each.waited or 0 for each in pupils), 1),
         "milliseconds [count, alone median, class median, class p95]": {
-            kind: [len(times), round(medians.get(kind, np.nan), 1)]
-            + np.percentile(times, [50, 95]).round(1).tolist()
+            kind: [len(times), *map(round, [medians.get(kind, 0), *np.percentile(times, [50, 95])])]
             for kind, times in sorted(together.items())
         },
         "p95 over the lone median of the same kind": round(slowdown, 2),

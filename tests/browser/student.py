@@ -144,7 +144,8 @@ class Student:
                 self._session = message.new_session.initialize.session_id
             case "navigation":
                 pages = message.navigation.app_pages
-                chosen = self._page_hash = message.navigation.page_script_hash
+                if (chosen := message.navigation.page_script_hash) != self._page_hash:
+                    self._page_hash, self._values = chosen, {}
                 self._page = next(e.url_pathname for e in pages if e.page_script_hash == chosen)
                 self._elements, self._timers = {}, {}  # only a whole run draws the menu
             case "page_info_changed":

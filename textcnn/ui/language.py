@@ -7,11 +7,13 @@ from typing import ParamSpec, TypeVar
 import streamlit as st
 
 from textcnn.messages import LANGUAGES, _, language
-from textcnn.ui import state
+from textcnn.ui import classroom, state
 from textcnn.ui.errors import showing_errors
 
 P = ParamSpec("P")
 R = TypeVar("R")
+
+_CLASS_POLL_SECONDS = 1.0  # thirty pages that wait for their runs must leave time for clicks
 
 
 def current_language() -> str:
@@ -38,6 +40,8 @@ def fragment(
             return function(*args, **kwargs)
         return None
 
+    if run_every and classroom.is_on():
+        run_every = max(run_every, _CLASS_POLL_SECONDS)
     return st.fragment(speaking, run_every=run_every, key=key)
 
 
