@@ -4,12 +4,14 @@ from dataclasses import replace
 import pytest
 
 from tests.planted import SMALL, word_order
+from textcnn import paths
 from textcnn.analysis.comparison import compare
 from textcnn.analysis.differences import Verdict
 from textcnn.config import configure
 from textcnn.messages import UserError
 from textcnn.runs.records import State
 from textcnn.workspace import queue
+from textcnn.workspace.limits import Limits
 from textcnn.workspace.studies import Slot, Study, find_study, studies
 from textcnn.workspace.studies_design import plan_study
 from textcnn.workspace.studies_time import BUDGET_SECONDS, Timing, seconds_left, timing
@@ -95,6 +97,16 @@ def test_starting_twice_stopping_resuming_and_deleting(workspace):
     assert len(queue.waiting(study.start().workspace.home)) == 5
     study.delete()
     assert (studies(workspace), workspace.runs(of_studies=True)) == ([], [single])
+
+
+def test_a_students_study_on_shared_data_is_queued_whole_or_not_at_all(workspace):
+    home = workspace.home
+    student = Workspace(home / paths.WORKSPACES / "student", home)
+    student.shared.add_dataset(DATASET)
+    with pytest.raises(UserError, match="runs waiting"):
+        study_of(student, {}, seeds=Limits().waiting_runs + 1).start()
+    assert queue.waiting(home) == []
+    assert study_of(student, {}, seeds=1).start().run(Slot(0, 0, 0)).has_dataset
 
 
 def test_a_setting_that_blows_up_costs_the_others_nothing(workspace):

@@ -150,18 +150,18 @@ def disagreement_table(
 ) -> Html:
     """The held-out texts at `places`, with both answers. A click reports the place."""
 
-    def chips(decision: Any) -> Html:
-        labels = rows.labels(decision)
-        return join(views.class_chip(rows.classes[at], at) for at in labels) or join("–")
-
-    def answer(decision: Any, truth: Any) -> Html:
-        right = np.array_equal(decision, truth)
-        return tag("td.right" if right else "td.wrong", chips(decision))
+    def chips(decision: Any, truth: Any) -> Html:
+        right = rows.labels(truth)
+        labels = (
+            tag("span" if at in right else "span.wrong", views.class_chip(rows.classes[at], at))
+            for at in rows.labels(decision)
+        )
+        return tag("td", join(labels) or "–")
 
     def row(at: int) -> Html:
         text, truth = tag("td", shorten(rows.texts[at], _MOST_CHARACTERS)), rows.targets[at]
-        answers = (answer(side[at], truth) for side in found.answers)
-        return tag("tr", text, tag("td", chips(truth)), answers, click=at if clickable else None)
+        answers = (chips(side[at], truth) for side in found.answers)
+        return tag("tr", text, chips(truth, truth), answers, click=at if clickable else None)
 
     titles = _("Text"), _("Label"), *(shorten(str(name), 40) for name in names)
     head = tag("thead", tag("tr", (tag("th", title) for title in titles)))

@@ -16,9 +16,9 @@ from filelock import FileLock, Timeout
 from textcnn.analysis.comparison import Contender
 from textcnn.messages import Message, UserError
 from textcnn.paths import replacing
-from textcnn.runs.records import Fold, State, Status
+from textcnn.runs.records import Fold, Info, State, Status
 from textcnn.runs.run import QUEUED, Run
-from textcnn.workspace import queue
+from textcnn.workspace import limits, queue
 from textcnn.workspace.studies_plan import Plan
 from textcnn.workspace.workspace import Workspace
 
@@ -52,7 +52,8 @@ class Standing:
     @property
     def failures(self) -> dict[int, Message]:
         """Variant -> why a run of it failed."""
-        failed = [item for item in self.statuses.items() if item[1].state is State.FAILED]
+        ended = (State.FAILED, State.STOPPED)  # a run stopped by a time limit has an error too
+        failed = [item for item in self.statuses.items() if item[1].state in ended]
         return {slot.variant: status.error for slot, status in failed if status.error}
 
     @property
@@ -121,13 +122,14 @@ class Study:
 
     def start(self) -> "Study":
         """Queue every run that has not finished. This is also how a study is resumed."""
+        home, folder = self.workspace.home, self.workspace.folder
+        for variant in self.plan.variants:
+            limits.require_own_inputs(home, folder, variant.config)
         with self._lock():
-            states = [status.state for status in self.standing().statuses.values()]
-            new = self.plan.runs - sum(each.active or each is State.FINISHED for each in states)
-            queue.require_places(self.workspace.home, self.workspace.folder, new)
-            for slot in self.slots:
-                if self._renew(slot):
-                    queue.enqueue(self.workspace.home, self.run(slot))
+            missing = list(filter(self._is_missing, self.slots))
+            queue.require_places(home, folder, len(missing))
+            for slot in missing:
+                queue.create(home, self.run(slot).folder, self._clear(slot))
         return self
 
     def train(self, report: Callable[[Slot, Status], None] = lambda slot, status: None) -> None:
@@ -136,7 +138,8 @@ class Study:
         for slot in self.slots:
             if slot.variant not in failed and _status(self.run(slot)).state is not State.FINISHED:
                 with self._lock():
-                    self._renew(slot)
+                    if self._is_missing(slot):
+                        Run.create(self.run(slot).folder, self._clear(slot))
                 status = _train(self.run(slot))
                 if status.state is State.FAILED:
                     failed.add(slot.variant)
@@ -158,21 +161,23 @@ class Study:
                 self.workspace.delete(run)
             self._path.unlink(missing_ok=True)
 
-    def _renew(self, slot: Slot) -> bool:
-        """Replace a run that is missing or was cut short by a fresh one; whether it did."""
+    def _is_missing(self, slot: Slot) -> bool:
+        """Whether its run was never made, or was cut short."""
+        state = _status(run := self.run(slot)).state
+        return run.stop_requested if state.active else state is not State.FINISHED
+
+    def _clear(self, slot: Slot) -> Info:
+        """Remove what is left of its run, and describe a fresh one."""
         run, plan = self.run(slot), self.plan
-        state = _status(run).state
-        if state is State.FINISHED or (state.active and not run.stop_requested):
-            return False
         self.workspace.adopt_dataset(plan.base.dataset)
-        self.workspace.delete(run)
+        if run.folder.is_dir():
+            self.workspace.delete(run)
         variant = plan.variants[slot.variant]
         config = replace(variant.config, seed=variant.config.seed + slot.seed)
         fold = Fold(plan.folds, slot.fold) if plan.folds else None
         name = f"{plan.title} · {variant.name} · {slot.seed + 1}" + f".{slot.fold + 1}" * bool(fold)
         own = replace(plan.base, name=name, config=config, fold=fold, study=self.id)
-        Run.create(run.folder, replace(own, created=time.time()))
-        return True
+        return replace(own, created=time.time())
 
     def _stored_runs(self) -> list[Run]:
         def slot(folder: Path) -> list[int]:

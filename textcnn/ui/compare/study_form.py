@@ -24,6 +24,7 @@ from textcnn.ui.settings_form import folded_settings, setting_widget
 from textcnn.ui.train_form import choose_dataset
 from textcnn.ui.vector_picker import pick_vectors
 from textcnn.vectors import catalogue
+from textcnn.workspace import queue
 from textcnn.workspace.studies import Study
 from textcnn.workspace.studies_design import plan_study
 from textcnn.workspace.studies_plan import NO_VECTORS, READY, Plan, value_text
@@ -66,10 +67,8 @@ def study_form() -> None:
         if vectors is None:
             show_html(views.note(_("Choose word vectors that are on this computer.")))
             return
-        folder, times = (
-            current_workspace().dataset_folder(dataset_id),
-            timing(current_workspace(), dataset_id),
-        )
+        workspace = current_workspace()
+        folder, times = workspace.dataset_folder(dataset_id), timing(workspace, dataset_id)
 
         def planned(**more: Any) -> Plan:
             request = {"vary": vary, "ready": "" if ready == _OWN else ready, "preset": preset}
@@ -78,7 +77,9 @@ def study_form() -> None:
 
         cap = None if "epochs" in vary else times.epochs_in_budget(planned())
         with epochs_place:
-            epochs = _optional("epochs", _("Most epochs"), cap or start.epochs, "epochs" in vary)
+            epochs = _optional(
+                "epochs", _(SETTINGS["epochs"].label), cap or start.epochs, "epochs" in vary
+            )
         plan = planned(epochs=epochs)
         with seeds_place:
             plan = plan.repeated(_optional("seeds", _("Seeds"), times.seeds_in_budget(plan)))
@@ -86,7 +87,8 @@ def study_form() -> None:
         if st.button(
             _("Start the study"), type="primary", icon=":material/play_arrow:", width="stretch"
         ):
-            state.remember(study=Study.create(current_workspace(), plan).start().id)
+            queue.require_places(workspace.home, workspace.folder, plan.runs)
+            state.remember(study=Study.create(workspace, plan).start().id)
             st.rerun()
 
 
