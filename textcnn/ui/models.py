@@ -15,6 +15,7 @@ from textcnn.ui.model_cache import load_classifier
 from textcnn.ui.navigation import empty_state
 from textcnn.ui.progress import wait_for
 from textcnn.workspace.demos import DEMOS, ensure_demos, is_demo
+from textcnn.workspace.diagram import DIAGRAMS, ensure_diagram
 
 if TYPE_CHECKING:
     from textcnn.classifier import Classifier
@@ -43,6 +44,9 @@ def require_trained_run() -> "Classifier":
 def current_run() -> Run:
     """The chosen run, in any state; at first, the demo in the user's language."""
     workspace, chosen = current_workspace(), state.current().run
+    for language, run_id in DIAGRAMS.items():
+        if chosen == run_id:  # a prepared link works before anyone has stored the tiny model
+            return ensure_diagram(workspace, language)
     if chosen and chosen not in DEMOS.values():
         if run := workspace.run(chosen):
             return run

@@ -25,12 +25,11 @@ def current_sentence(classifier: "Classifier") -> str:
 def sentence_box(classifier: "Classifier") -> str:
     """Reruns as the user types, so put it in a fragment with whatever depends on it."""
     sentence = current_sentence(classifier)
-    # The box has one line, and a browser would join the words on either side of a line break.
-    key = state.sync_widget("lab-sentence", sentence.replace("\n", " "))
+    key = "lab-sentence"
     st.text_input(
         _("Sentence"),
-        # A box that is first drawn after a second quick rerun has missed the synced value.
-        st.session_state[key],
+        # The box has one line, and a browser would join the words on either side of a line break.
+        state.sync_text(key, sentence.replace("\n", " ")),
         key=key,
         live="60ms",
         placeholder=_("Type a sentence"),

@@ -65,10 +65,17 @@ def address() -> dict[str, str]:
 
 def sync_widget(key: str, value: object) -> str:
     """Make the widget with this key show `value`. Call it before the widget; returns the key."""
-    # Assigning on every rerun would overwrite what the user has typed since.
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
+    # On every rerun, since the browser may never draw one that another follows at once.
+    st.session_state[key] = value
     return key
+
+
+def sync_text(key: str, text: str) -> str:
+    """The same for a text box; returns the text, which must also be the box's default."""
+    # Assigning on every rerun would overwrite what the user has typed since.
+    if st.session_state.get(key) != text:
+        st.session_state[key] = text
+    return text
 
 
 def _read_address() -> dict[str, Any]:

@@ -49,7 +49,7 @@ def _second_sentence(original: str) -> str:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.text_input(
             _("Sentence to compare"),
-            st.session_state[state.sync_widget(_BOX, changed.replace("\n", " "))],
+            state.sync_text(_BOX, changed.replace("\n", " ")),
             key=_BOX,
             live="150ms",
             placeholder=_("Type a sentence to compare"),

@@ -22,7 +22,8 @@ def word_box(source: Source) -> str:
     typed = next(iter(source.suggestions), "") if typed is None else typed[:MOST_CHARACTERS]
     st.text_input(
         _("Word"),
-        key=state.sync_widget(_BOX, typed),
+        state.sync_text(_BOX, typed),
+        key=_BOX,
         placeholder=_("Type a word"),
         live="200ms",
         icon=":material/search:",
