@@ -47,6 +47,7 @@ def main() -> None:
         ("opinions-zh", "default", {"unit": "characters"}),
         ("headlines-zh", "default", {}),
         ("opinions-en", "diagram", {}),
+        ("headlines-zh", "diagram", {"epochs": 4}),
         ("headlines-zh", "diagram", {"epochs": 1000}),
         ("mr", "default", {}),
         ("mr", "kim2014", {"epochs": 3}),
@@ -62,7 +63,7 @@ def main() -> None:
         config = configure(preset, **settings)
         splits = harness.cut(catalogue.load(name) if public else load_sample(name), config)
         repeats = [
-            measure(splits, config) for _ in range(1 if public or settings.get("epochs") else 3)
+            measure(splits, config) for _ in range(1 if public or config.epochs > 100 else 3)
         ]
         share, seconds, epochs, moments, size = map(statistics.median, zip(*repeats, strict=True))
         print(

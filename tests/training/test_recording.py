@@ -155,7 +155,7 @@ def test_the_longest_run_of_the_most_banks_stays_small(reviews, tmp_path):
     assert len(found.epochs) <= 50
     assert found.epochs[:9] == list(range(9))
     assert found.epochs[-1] == 1000
-    assert (tmp_path / RECORDING).stat().st_size < MOST_BYTES / 2
+    assert (tmp_path / RECORDING).stat().st_size < MOST_BYTES / 16
 
 
 def test_a_run_that_keeps_no_weights_records_nothing(reviews, tmp_path):

@@ -98,6 +98,7 @@ def test_a_lesson_can_bring_its_own_file(tmp_path, reviews):
         ("epochs = 6", "epochs = ", "line"),
         ("long.accuracy", "longer.accuracy", "“longer” is not one of: short, long"),
         ("short.accuracy", "short.speed", "“speed” is not one of"),
+        ("dev = 400", 'patterns.yes = "so {good}"', "“yes” must be a list"),
         ("by = 0.05", 'by = "much"', "“by” cannot be 'much'"),
         ('higher = "long.accuracy"', "", "lacks “higher”"),
     ],

@@ -98,7 +98,7 @@ class Masks(NamedTuple):
     logits: np.ndarray  # [mask]
 
 
-def dropout_masks(trace: Trace, label: int, rate: float, count: int = 1000) -> Masks:
+def dropout_masks(trace: Trace, label: int, rate: float, count: int = 10_000) -> Masks:
     kept = np.random.default_rng(0).random((count, len(trace.pooled))) >= rate
     scale, bias = 1 / (1 - rate), float(trace.model.network.output_bias[label])
     return Masks(kept, scale, kept @ trace.filter_shares[:, label] * scale + bias)

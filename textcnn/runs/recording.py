@@ -8,7 +8,7 @@ from textcnn.runs.run import Run
 
 # Its phrases are pieces of the training texts, so it leaves the computer only with them.
 RECORDING = "recording.json"
-MOST_BYTES = 2**20
+MOST_BYTES = 8 * 10**6  # above 50 moments of the most banks and the longest phrases
 
 
 class Spread(NamedTuple):

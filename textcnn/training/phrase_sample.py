@@ -8,7 +8,7 @@ from textcnn.text.corpus import Corpus
 
 PHRASES = 6
 _SHARE, _LEAST_TOKENS, _MOST_TOKENS = 0.1, 400, 20_000
-_LONGEST_PHRASE = 100  # characters
+_LONGEST_WORD = 24  # characters
 
 
 class PhraseSample:
@@ -46,8 +46,8 @@ class PhraseSample:
         return list(map(list, zip(*found, strict=True)))
 
     def _phrase(self, window: list[int], activation: float) -> Phrase:
-        most = _LONGEST_PHRASE // len(window)
-        return Phrase(tuple([self.words[w][:most] for w in window if w]), round(activation, 4))
+        words = [self.words[word][:_LONGEST_WORD] for word in window if word]
+        return Phrase(tuple(words), round(activation, 4))
 
     def _distinct_windows(self, width: int) -> np.ndarray:
         """[slot, window]"""

@@ -84,7 +84,9 @@ class Recorder:
             vectors = self._model.embed(self._lookup)
             vectors = vectors.sum(1) if vectors.shape[1] > 1 else vectors[:, 0]
             copies = _numbers(vectors), now["filters"].copy(), now["bias"].copy()
-        gradients = self._gradients() if self._epoch else [None for _ in weights]
+        gradients: list[Spread | None] = [None] * len(weights)
+        if self._epoch:
+            gradients = self._gradients()
         self._moments.append(_Moment(self._epoch, weights, gradients, *copies))
         self._spent += time.thread_time() - started
 

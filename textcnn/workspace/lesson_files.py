@@ -14,7 +14,7 @@ from textcnn.config import RunConfig, configure
 from textcnn.messages import LANGUAGES, UserError
 from textcnn.workspace.lesson_data import DataRecipe
 from textcnn.workspace.lesson_measures import MEASURES
-from textcnn.workspace.studies_plan import Variant, parsed_settings
+from textcnn.workspace.studies_plan import Variant
 
 BUNDLED = paths.ASSETS / "lessons"
 EXHIBITS = ("matrix", "convolution", "pooling", "overfitting", "sentences", "shortcut")
@@ -48,6 +48,7 @@ class Lesson:
     id: str
     title: str
     question: str
+    preset: str
     data: DataRecipe
     variants: dict[str, Variant]
     claims: list[Claim]
@@ -102,11 +103,16 @@ def _in_language(value: Any, language: str) -> Any:
 def _lesson(path: Path, stored: dict[str, Any]) -> Lesson:
     common = _read(BUNDLED / _COMMON) | stored.pop("settings", {})
     preset, variants = common.pop("preset"), {}
+    varied = [name for own in stored["variants"].values() for name in own if name != "title"]
     for key, own in stored["variants"].items():
         title = str(own.pop("title", key))
-        variants[key] = Variant(parsed_settings(own), configure(preset, **common | own), title)
+        config = configure(preset, **common | own)
+        variants[key] = Variant(
+            {name: getattr(config, name, None) for name in varied}, config, title
+        )
     parsed = {
         "id": path.stem,
+        "preset": preset,
         "data": _made(DataRecipe, stored["data"] | {"folder": path.parent}),
         "variants": variants,
         "claims": [_made(Claim, each) for each in stored["claims"]],
@@ -141,6 +147,12 @@ def _check(lesson: Lesson) -> None:
         _require_among(lesson.exhibit, EXHIBITS)
         if not lesson.sentences:
             raise KeyError("sentences")
+    for lists in (lesson.data.patterns, lesson.data.words):
+        for key, value in lists.items():
+            if not (isinstance(value, list) and value and all(isinstance(v, str) for v in value)):
+                raise UserError("“{key}” must be a list of texts in brackets.", key=key)
+    for group in lesson.data.groups:
+        _require_among(group, lesson.data.words)
     for measure in lesson.measures:
         _require_among(measure, MEASURES)
     for claim in lesson.claims:

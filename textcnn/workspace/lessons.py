@@ -32,7 +32,7 @@ class Experiment:
         used = [*lesson.measures, *(s.rpartition(".")[2] for s in sides if isinstance(s, str))]
         looks_inside = lesson.exhibit or lesson.links or any(MEASURES[m].needs_model for m in used)
         base = new_info(self.dataset, lesson.configs[0], "")
-        base = replace(base, keep_weights=bool(looks_inside))
+        base = replace(base, preset=lesson.preset, keep_weights=bool(looks_inside))
         variants = tuple(lesson.variants.values())
         plan = Plan(base, variants, seeds=1, folds=0, ready="", vectors={}, notes=())
         return plan.repeated(lesson.seeds)

@@ -66,7 +66,7 @@ def _phrases(run: Run, recording: Recording) -> None:
             _("Drag through the epochs"),
             range(len(names)),
             format_func=names.__getitem__,
-            key=f"inside.moment.{run.id}.{names[0]}",
+            key=f"inside.moment.{run.id}",
         )
     how = _(
         "What {filter}, which ends up speaking for “{label}”, scores highest in a sample of "

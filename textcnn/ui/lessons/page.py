@@ -133,7 +133,8 @@ def _links(result: Result) -> None:
             # Two buttons must differ in their label.
             label = plain(link.label) + "\u2060" * at
             page_button(link.page, label, run=run, sentence=sentence, word=link.word, filter=None)
-        if len(lesson.variants) > 1:
+        # That page judges the epochs that were kept, which not every lesson is about.
+        if len(lesson.variants) > 1 and {"accuracy", "macro_f1"} & set(lesson.measures):
             page_button("compare", _("Compare these runs"), study=result.study.id)
         if st.button(_("Forget the result"), type="tertiary", icon=":material/delete:"):
             result.study.delete()
