@@ -31,5 +31,5 @@ def measure(name: str, workspace: Workspace) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        for name in sys.argv[1:] or ["cr", "trec", "mr"]:
+        for name in sys.argv[1:] or ["cr", "trec"]:
             measure(name, Workspace(Path(folder), Path(folder)))

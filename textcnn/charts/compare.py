@@ -12,6 +12,7 @@ VERDICT_NAMES = {
     Verdict.WORSE: N_("worse"),
     Verdict.UNCLEAR: N_("no clear difference"),
 }
+_FEW_CONTENDERS = 5
 
 
 def colour(number: int) -> str:
@@ -117,6 +118,8 @@ def method(comparison: Comparison) -> list[str]:
         )
         if any(len(each.runs) == 1 for each in comparison.contenders):
             lines.append(_("With one seed, the spread between seeds is assumed, not measured."))
+        if len(comparison.contenders) > _FEW_CONTENDERS:
+            lines.append(_("Among this many rows, one narrow win may still be luck."))
     if comparison.split == "dev":
         lines.append(_("Dev scores are a little high, since the dev texts chose the best epoch."))
     if comparison.contenders[0].info.multi_label:

@@ -73,7 +73,7 @@ def settings_table(contenders: Sequence[Contender]) -> Html:
     facts = {
         _("Data set"): [each.info.dataset_name for each in contenders],
         _("Edited"): [str(each.info.edit or "–") for each in contenders],
-        _("Device"): [each.statuses[0].device for each in contenders],
+        _(SETTINGS["device"].label): [each.statuses[0].device for each in contenders],
     }
     rows |= {title: cells for title, cells in facts.items() if len(set(cells)) > 1}
     rows |= {

@@ -120,7 +120,9 @@ def _disagreements(comparison: Comparison) -> Html | None:
     return _section(_("Disagreements"), views.note(counts), table)
 
 
-def _curves(comparison: Comparison) -> Html:
+def _curves(comparison: Comparison) -> Html | None:
+    if not all(all(each.curves) for each in comparison.contenders):
+        return None  # a run that came from elsewhere without its events
     names = enumerate(each.name for each in comparison.contenders)
     legend = tag("p.legend", (tag("span", compare.swatch(at), name) for at, name in names))
     measure = _(compare.MEASURE_NAMES[comparison.measure])
