@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.browser.driver import Tab, serving, wait_until
+from tests.homes import set_limits
 from textcnn.config import configure
 from textcnn.workspace.demos import DEMOS
 from textcnn.workspace.workspace import Workspace
@@ -44,6 +45,16 @@ def browser():
 def server(tmp_path_factory):
     require(find_spec("streamlit"), "Streamlit")
     with serving(tmp_path_factory.mktemp("server")) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def school(tmp_path_factory):
+    """A class's server. `tab.open` joins it."""
+    require(find_spec("streamlit"), "Streamlit")
+    folder = tmp_path_factory.mktemp("课堂")
+    set_limits(folder / "home", upload_mb=1)
+    with serving(folder, classroom=True) as running:
         yield running
 
 

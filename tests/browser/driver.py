@@ -119,6 +119,10 @@ class Tab:
         self.page.on("console", self._check_message)
         self.page.on("pageerror", lambda error: self.problems.append(f"script error: {error}"))
         self.page.on("request", self._check_request)
+        return self.follow(name, **address)
+
+    def follow(self, name="", **address):
+        """Another address in the same browser."""
         self.page.goto(f"{self.server.url}/{name}?{urlencode(address)}")
         if self.page.locator("#code").count():  # a class's server
             self.page.fill("#code", self.server.join_code.lower())

@@ -5,7 +5,7 @@ from urllib.parse import urljoin
 import pytest
 
 from tests.browser.driver import serving, wait_until
-from tests.homes import ENDLESS, set_limits, submit
+from tests.homes import ENDLESS, submit
 from textcnn.runs.records import State
 from textcnn.runs.run import is_held
 from textcnn.workspace import classroom, queue, sharing
@@ -16,14 +16,6 @@ from websockets.exceptions import InvalidStatus
 from tests.browser.student import Student
 
 FILE = "\n".join(["label,text", *(f"class{n % 2},secret words {n}" for n in range(40))]).encode()
-
-
-@pytest.fixture(scope="module")
-def school(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("课堂")
-    set_limits(folder / "home", upload_mb=1)
-    with serving(folder, classroom=True) as server:
-        yield server
 
 
 @pytest.fixture

@@ -12,6 +12,7 @@ from functools import cache
 from itertools import compress, islice, repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
+from zipfile import BadZipFile
 
 from textcnn import paths
 from textcnn.config import RunConfig
@@ -159,7 +160,12 @@ def cut_dataset(dataset: "Dataset", config: RunConfig, folder: Path | None) -> C
                 corpus = tokenizer.corpus(dataset.texts)
                 corpus.save(path)
                 return corpus
-    return Corpus.load(path)
+    try:
+        return Corpus.load(path)
+    except (BadZipFile, EOFError, ValueError, KeyError):  # only a cache, so no reason to fail
+        if not paths.is_read_only(folder):
+            path.unlink(missing_ok=True)
+        return tokenizer.corpus(dataset.texts)
 
 
 def language_of(texts: Sequence[str]) -> Literal["en", "zh"]:

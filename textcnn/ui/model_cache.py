@@ -47,17 +47,19 @@ def load_classifier(run: Run) -> "Classifier":
     return classifier
 
 
-def per_model(make: Callable[["Classifier"], T]) -> Callable[["Classifier"], T]:
-    """Works a thing out once for each model, and keeps it for as long as the model is loaded."""
-    name = f"{make.__module__}.{make.__qualname__}"
+def per_model(make: Callable[..., T]) -> Callable[..., T]:
+    """Works `make(classifier, *choices)` out once, and keeps it while the model is loaded.
+
+    Nothing else bounds what is kept, so there must be only a few choices.
+    """
 
     @wraps(make, updated=())
-    def kept(classifier: "Classifier") -> T:
-        held = vars(classifier)
+    def kept(classifier: "Classifier", *choices: str) -> T:
+        held, name = vars(classifier), repr((make.__module__, make.__qualname__, choices))
         # When a class opens the same page at once, one works and the others wait.
         with held.setdefault(f"{name}.lock", threading.Lock()):
             if name not in held:
-                held[name] = make(classifier)
+                held[name] = make(classifier, *choices)
         return held[name]
 
     return kept

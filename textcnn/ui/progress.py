@@ -46,6 +46,15 @@ def progress_bar(run: Run, state: State, points: Sequence[Progress]) -> None:
     st.progress(min(done / config.epochs, 1.0), text)
 
 
+def show_turn() -> None:
+    """For a page that waits for many runs: the next one's place, if others are first."""
+    workspace = current_workspace()
+    queue.ensure_worker(workspace.home)
+    owners = [run.folder.parent.parent for run in queue.waiting(workspace.home)]
+    if workspace.folder in owners and (ahead := owners.index(workspace.folder)):
+        st.caption(_("Waiting: number {place} in the queue", place=ahead + 1))
+
+
 def wait_for(run: Run, remark: str | None = None) -> None:
     """Show the run's progress, and rerun the page when it has ended."""
     title = _("Training {name}", name=run.info.name)

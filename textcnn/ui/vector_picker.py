@@ -146,7 +146,11 @@ def _download_button(entry: Entry, label: str, key: str) -> None:
         st.session_state[key] = entry.name
         background.start(entry.name)
 
-    st.button(label, icon=":material/download:", on_click=begin, width="stretch")
+    if classroom.is_on():
+        advice = _("Ask your teacher to run: textcnn fetch {name}", name=entry.name)
+        st.info(plain(advice), icon=":material/download:")
+    else:
+        st.button(label, icon=":material/download:", on_click=begin, width="stretch")
 
 
 def show_download(entry: Entry, key: str) -> None:

@@ -19,7 +19,7 @@ from textcnn.ui.inert import plain
 from textcnn.ui.language import current_language, fragment
 from textcnn.ui.models import distinct_labels
 from textcnn.ui.navigation import open_run
-from textcnn.workspace import queue
+from textcnn.ui.progress import show_turn
 from textcnn.workspace.studies import Standing, Study, studies
 from textcnn.workspace.studies_time import seconds_left
 
@@ -105,8 +105,6 @@ def _progress(study: Study, drawn: object, polls: Iterator[int]) -> None:
     if next(polls) and _shown(study, standing) != drawn:  # never while the page is half drawn
         st.rerun()
     states = {status.state: slot for slot, status in standing.statuses.items()}
-    if State.QUEUED in states:
-        queue.ensure_worker(study.workspace.home)
     slot = states.get(State.RUNNING)
     if slot is None:
         now = _("Waiting in the queue.")
@@ -119,6 +117,7 @@ def _progress(study: Study, drawn: object, polls: Iterator[int]) -> None:
         done = len(standing.finished) / standing.total
         st.progress(done, plain(f"{_count(standing)} {left} {now}"))
         st.button(_("Stop"), icon=":material/stop:", on_click=study.stop)
+    show_turn()
 
 
 def _resume(study: Study, standing: Standing) -> None:

@@ -1,6 +1,6 @@
 """Which texts the model is judged on: dev, test, or a labelled file."""
 
-from functools import lru_cache, partial
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +21,7 @@ from textcnn.ui.components import show_html
 from textcnn.ui.evaluate.files import HeldFile, file_menu, held_file, read_held
 from textcnn.ui.inert import plain
 from textcnn.ui.language import current_language
-from textcnn.ui.models import load_classifier
+from textcnn.ui.model_cache import per_model
 
 _SOURCE = "evaluate.source"
 _MOST_MATCHED = 30
@@ -41,7 +41,7 @@ def judged_texts(classifier: Classifier) -> Judged | None:
         evaluation = _on_file(classifier)
     else:
         with st.spinner(_("Scoring the texts…")):
-            evaluation = _on_split(classifier.run, classifier.run.model_version, source)
+            evaluation = _on_split(classifier, source)
     if source == "test":
         caution = _(
             "These are the test texts. Whatever you change after studying them makes the test "
@@ -78,9 +78,8 @@ def _choose_source(run: Run) -> str:
     return st.session_state[key]
 
 
-@lru_cache(4)
-def _on_split(run: Run, version: int, name: str) -> Evaluation:
-    classifier = load_classifier(run)
+@per_model
+def _on_split(classifier: Classifier, name: str) -> Evaluation:
     split = Split[name.upper()]
     return evaluate_split(classifier.pooler, classifier.dataset, classifier.corpus, split)
 

@@ -17,10 +17,9 @@ from textcnn.ui.inert import plain
 from textcnn.ui.language import current_language, fragment
 from textcnn.ui.lessons import exhibits
 from textcnn.ui.navigation import page_button
-from textcnn.ui.progress import POLL_SECONDS
+from textcnn.ui.progress import POLL_SECONDS, show_turn
 from textcnn.ui.settings_form import setting_text
 from textcnn.ui.vector_picker import show_download
-from textcnn.workspace import queue
 from textcnn.workspace.lesson_files import Lesson, lesson_paths, read_lesson
 from textcnn.workspace.lessons import Experiment, Result
 from textcnn.workspace.studies import Standing, Study
@@ -104,12 +103,12 @@ def _progress(study: Study) -> None:
     standing = study.standing()
     if not standing.active:
         st.rerun()
-    queue.ensure_worker(study.workspace.home)
     done = len(standing.finished)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         text = _("Trained {done} of {runs} models", done=done, runs=standing.total)
         st.progress(done / standing.total, text)
         st.button(_("Stop"), icon=":material/stop:", on_click=study.stop)
+    show_turn()
 
 
 def _show_result(result: Result) -> None:

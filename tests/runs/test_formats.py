@@ -1,0 +1,79 @@
+"""Runs and data sets stored in every format so far must load, and predict as they did."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import textcnn
+from tests.fixtures.make import answers
+from textcnn import paths
+from textcnn.data import dataset
+from textcnn.messages import UserError
+from textcnn.runs import run as runs
+from textcnn.runs.recording import load_recording
+from textcnn.runs.records import State
+from textcnn.runs.weights import load_start_vectors
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+STORED = [
+    f"format-{version}/{name}"
+    for version in range(1, max(runs.FORMAT, dataset.FORMAT) + 1)
+    for name in ("english", "chinese")
+]
+
+
+@pytest.fixture(params=STORED)
+def stored(request, tmp_path):
+    """A copy of the run, and what it said when it was stored."""
+    expected = json.loads((FIXTURES / f"{request.param}.json").read_bytes())
+    return runs.Run(shutil.copytree(FIXTURES / request.param, tmp_path / "模型 é")), expected
+
+
+def test_it_predicts_the_same_and_has_the_same_rows(stored):
+    run, expected = stored
+    found = answers(run.folder, [each["text"] for each in expected["predictions"]])
+    for now, then in zip(found.pop("predictions"), expected.pop("predictions"), strict=True):
+        assert now["labels"] == then["labels"]
+        assert now["probabilities"] == pytest.approx(then["probabilities"], abs=1e-5)
+    assert found == expected
+
+
+def test_every_file_of_it_opens(stored):
+    run, _ = stored
+    assert run.status.state is State.FINISHED
+    assert len(run.events()[1]) == run.status.epochs == load_recording(run).epochs[-1]
+    assert len(run.decisions()["test"]) == run.status.test.rows
+    model = textcnn.load(run.folder).model
+    assert load_start_vectors(run).shape == model.network.vectors.shape
+    assert (model.lexicon.spare is None) == model.multi_label
+
+
+def test_a_newer_format_is_refused(stored):
+    run, _ = stored
+    for path in (run.folder / "data" / "dataset.json", run.folder / "run.json"):
+        path.write_text('{"format": 99, "all else": "has changed"}', encoding="utf-8")
+    with pytest.raises(UserError, match=r"format 99.*Upgrade"):
+        textcnn.load(run.folder)
+    assert "Upgrade" in str(run.status.error)
+    with pytest.raises(UserError, match="newer TextCNN Lab"):
+        dataset.Dataset.load(run.folder / "data")
+
+
+def test_a_damaged_cache_of_tokens_is_made_again(stored):
+    run, _ = stored
+    tokens = run.corpus(run.dataset()).tokens(0)
+    [cache] = run.dataset_folder.glob("tokens-*.npz")
+    for damaged in (cache.read_bytes()[:100], b""):
+        cache.write_bytes(damaged)
+        assert run.corpus(run.dataset()).tokens(0) == tokens
+
+
+def test_the_formats_are_published(classifier):
+    published = (paths.ROOT / "docs" / "formats.md").read_text(encoding="utf-8")
+    folder = classifier.run.folder
+    names = [path.name for path in folder.glob("*.*")]
+    for file in ("run.json", "status.json", "data/dataset.json"):
+        names += json.loads((folder / file).read_bytes())
+    assert [name for name in names if f"`{name}`" not in published] == []
