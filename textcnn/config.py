@@ -135,7 +135,7 @@ class RunConfig:
         choices=("adam", "adadelta", "sgd"))
     learning_rate: float = _setting(
         0.002, OPTIMIZER, N_("Learning rate"),
-        N_("The size of a step; usual values are 0.001 for adam, 1 for adadelta and 0.1 for sgd."),
+        N_("The size of a step; usual values are 0.001 for adam, 1 for adadelta and 0.5 for sgd."),
         low=1e-8, high=1000)
     vector_rate: float = _setting(
         1.0, OPTIMIZER, N_("Rate of the vectors"),
@@ -162,6 +162,11 @@ class RunConfig:
         0.15, REGULARIZATION, N_("Word dropout"),
         N_("The share of words that is treated as unknown, at random, in each epoch."),
         high=0.95)
+    adversarial: float = _setting(
+        0.0, REGULARIZATION, N_("Adversarial push"),
+        N_("Before each step, trainable vectors are pushed by this share of their length in the "
+           "direction that raises the loss; it doubles the time, and 0 is off."),
+        high=1)
     label_smoothing: float = _setting(
         0.1, REGULARIZATION, N_("Label smoothing"),
         N_("The share of each target that is spread over all classes, against overconfidence."),
@@ -297,7 +302,7 @@ _PLAIN = RunConfig(
     widths=(3, 4, 5), padding="valid", dropout=0, word_dropout=0, label_smoothing=0, averaging=0,
     balance=0, patience=0, filter_start="normal", filter_scale=0.1, output_start="normal",
     output_scale=0.1, vector_start="normal", vector_scale=0.1, dim=128, filters=128, batch_size=64,
-    vector_rate=1, decay=1, epochs=25,
+    vector_rate=1, decay=1, epochs=25, adversarial=0,
 )  # fmt: skip
 
 PRESETS = {

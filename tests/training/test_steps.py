@@ -26,7 +26,7 @@ PATHS = [
 BATCH = 3
 PLAIN = RunConfig(
     widths=(1, 3), filters=5, dim=4, optimizer="sgd", learning_rate=0.1, dropout=0,
-    label_smoothing=0, averaging=0, balance=0,
+    label_smoothing=0, averaging=0, balance=0, adversarial=0, vector_rate=1,
 )  # fmt: skip
 SETTINGS = {
     "adadelta": {"optimizer": "adadelta", "learning_rate": 1},
@@ -41,6 +41,7 @@ SETTINGS = {
     "l2 with adam": {"l2": 0.2, "l2_covers": "layers", "optimizer": "adam", "learning_rate": 0.01},
     "norm cap": {"max_norm": 0.8},
     "label smoothing": {"label_smoothing": 0.3},
+    "adversarial": {"adversarial": 0.3},
     "balance": {"balance": 0.7},
     "averaging": {"averaging": 0.4},
     "padding": {"padding": "valid"},
@@ -121,8 +122,16 @@ def stock(config, multi_label=False):
     for step, first in enumerate(range(0, len(texts), BATCH)):
         batch, wanted = texts[first : first + BATCH], torch.tensor(targets[first : first + BATCH])
         loss = stock_loss(config, readable_logits(model, batch), wanted, targets)
+        push = 0
+        if config.adversarial and config.mode != "static":
+            [slope] = torch.autograd.grad(loss, net.vectors)
+            lengths = net.embed(torch.arange(len(slope))).sum(1).norm(dim=1, keepdim=True)
+            push = config.adversarial * lengths.detach() * F.normalize(slope)
+            net.vectors.data += push
+            loss = stock_loss(config, readable_logits(model, batch), wanted, targets)
         net.zero_grad()
         (loss + config.l2 * sum(w.square().sum() for w in penalised) / 2).backward()
+        net.vectors.data -= push
         if config.optimizer == "adam" and net.vectors.grad is not None:
             used = torch.from_numpy(model.lexicon.rows(sorted(set("".join(batch)) - {"?"})))
             net.vectors.grad = torch.sparse_coo_tensor(
@@ -155,7 +164,7 @@ def test_a_setting_changes_training_as_it_does_in_stock_pytorch(setting, path):
 
 
 @pytest.mark.parametrize("path", PATHS)
-@pytest.mark.parametrize("setting", ["adadelta", "adam", "l2 on all"])
+@pytest.mark.parametrize("setting", ["adadelta", "adam", "l2 on all", "adversarial"])
 @pytest.mark.parametrize("mode", MODES[1:])
 def test_every_mode_trains_as_in_stock_pytorch_and_leaves_frozen_vectors_alone(mode, setting, path):
     config = replace(PLAIN, mode=mode, **SETTINGS[setting])

@@ -6,7 +6,7 @@ padded to a few fixed lengths, and on CUDA each shape's step is recorded once an
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 from operator import call
 from typing import Any
 
@@ -45,7 +45,9 @@ class DenseSteps:
         self._lengths = np.diff(offsets)
         self._spans = torch.from_numpy(np.stack([offsets[:-1], self._lengths], 1)).to(device)
         self._ids = torch.zeros(int(offsets[-1]) + 1, dtype=torch.int64, device=device)
-        self._sums = torch.zeros_like(network.vectors.data) if optimizer.trains_vectors else None
+        self._sums = torch.zeros_like(
+            network.vectors.data[: None if optimizer.trains_vectors else 0]
+        )
         self._recordings: dict[tuple[int, int], _Recording | None] = {}
         self._stream = _branch(None, 0) if device.type == "cuda" else None
         self._pool = torch.cuda.graph_pool_handle() if device.type == "cuda" else None
@@ -109,50 +111,55 @@ class DenseSteps:
     def _step(self, rows: Tensor, shapes: list[tuple[int, int]], now: Tensor) -> Tensor:
         """Learn from `rows`, which fall into consecutive groups of (texts, padded length)."""
         network, optimizer = self._network, self._optimizer
-        all_ids, all_vectors, all_scores = [], [], []
-        groups = self._spans[rows].split([texts for texts, _ in shapes])
-        for spans, (_, length) in zip(groups, shapes, strict=True):
-            starts, lengths = spans.unbind(1)
-            ids = dense.padded(self._ids, starts, lengths, length)
-            optimizer.catch_up(ids.flatten(), now)
-            with torch.no_grad():
-                vectors = network.embed(ids)
-            vectors.requires_grad_(optimizer.trains_vectors)
-            all_ids.append(ids.flatten())
-            all_vectors.append(vectors)
-            all_scores.append(network.best_windows(vectors, lengths, self._side_by_side)[0])
+        spans = self._spans[rows].split([texts for texts, _ in shapes])
+        lengths = [each[:, 1] for each in spans]
+        ids = _joined([
+            dense.padded(self._ids, each[:, 0], each[:, 1], length).flatten()
+            for each, (_, length) in zip(spans, shapes, strict=True)
+        ])  # fmt: skip
+        optimizer.catch_up(ids, now)
+        with torch.no_grad():
+            vectors = network.embed(ids)  # [position, channel, dim]
 
-        logits = network.classify(_joined(all_scores))
-        to_logits = self._objective.gradient(logits.detach(), rows)
-        inputs = [*optimizer.layers, *(all_vectors if optimizer.trains_vectors else [])]
-        # Keeping the graph keeps its memory from reuse while another stream still reads it.
-        gradients = torch.autograd.grad(logits, inputs, to_logits, retain_graph=True)
-        to_layers, to_vectors = (
-            gradients[: len(optimizer.layers)],
-            gradients[len(optimizer.layers) :],
-        )
+        def differentiate(vectors: Tensor) -> tuple[Tensor, tuple[Tensor, ...]]:
+            vectors.requires_grad_(optimizer.trains_vectors)
+            sizes = [texts * length for texts, length in shapes]
+            groups = vectors.split(sizes) if len(sizes) > 1 else [vectors]
+            scores = [
+                network.best_windows(group.unflatten(0, shape), its_lengths, self._side_by_side)[0]
+                for group, shape, its_lengths in zip(groups, shapes, lengths, strict=True)
+            ]
+            logits = network.classify(_joined(scores))
+            to_logits = self._objective.gradient(logits.detach(), rows)
+            inputs = optimizer.layers + [vectors] * optimizer.trains_vectors
+            # Keeping the graph keeps its memory from reuse while another stream still reads it.
+            return logits, torch.autograd.grad(logits, inputs, to_logits, retain_graph=True)
+
+        logits, gradients = differentiate(vectors)
+        if self._objective.adversarial and optimizer.trains_vectors:
+            pushed = vectors.detach().clone()
+            pushed[:, 0] += self._objective.push(pushed.sum(1), self._by_word(ids, gradients[-1]))
+            _kept, gradients = differentiate(pushed)
 
         def step_layers() -> None:
-            torch.cat([gradient.flatten() for gradient in to_layers], out=optimizer.gradient)
+            flat = [gradient.flatten() for gradient in gradients[: len(optimizer.layers)]]
+            torch.cat(flat, out=optimizer.gradient)
             optimizer.step_layers(now)
 
         def step_vectors() -> None:
-            if self._sums is None:
-                return
-            # Summing in a table of zeros finds each word's total without a change of shape.
-            ids = self.vector_ids = _joined(all_ids)
-            by_position = _joined([gradient[:, :, 0].flatten(0, 1) for gradient in to_vectors])
-            self.vector_gradient = self._sums.index_add_(0, ids, by_position).index_select(0, ids)
-            self._side_by_side(
-                call,
-                [
-                    partial(optimizer.step_vectors, ids, self.vector_gradient, now),
-                    partial(self._sums.index_fill_, 0, ids, 0),
-                ],
-            )
+            if optimizer.trains_vectors:
+                self.vector_gradient = self._by_word(ids, gradients[-1])
+                optimizer.step_vectors(ids, self.vector_gradient, now)
 
         self._side_by_side(call, [step_layers, step_vectors])
         return logits.detach()
+
+    def _by_word(self, ids: Tensor, gradient: Tensor) -> Tensor:
+        """At each position, the trained channel's gradient summed over that word's positions."""
+        # Summing in a table of zeros needs no change of shape, so it can be replayed.
+        sums = self._sums.index_add_(0, ids, gradient[:, 0]).index_select(0, ids)
+        self._sums.index_fill_(0, ids, 0)
+        return sums
 
     def _side_by_side(self, work: Callable[..., Any], *arguments: Sequence[Any]) -> list[Any]:
         """As `map`. No one piece of a small step fills a GPU, so each gets a stream of its own."""

@@ -24,6 +24,7 @@ class Objective:
     def __init__(
         self, targets: np.ndarray, classes: int, config: RunConfig, device: torch.device
     ) -> None:
+        self.adversarial = config.adversarial
         self._multi_label = targets.ndim > 1
         self._targets = torch.tensor(targets, device=device)
         weights = class_weights(targets, classes, config.balance)
@@ -41,3 +42,8 @@ class Objective:
             return (logits.sigmoid() * (present + 1 - wanted) - present) / len(rows)
         error = logits.softmax(1) - self._wanted[targets]
         return error * (self._weights[targets, None] / len(rows))
+
+    def push(self, vectors: Tensor, gradient: Tensor) -> Tensor:
+        """Per word, the small move that raises the loss most (after Miyato et al. 2017)."""
+        lengths, slopes = vectors.norm(dim=-1, keepdim=True), gradient.norm(dim=-1, keepdim=True)
+        return gradient * (self.adversarial * lengths / (slopes + 1e-12))

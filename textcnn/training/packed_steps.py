@@ -37,8 +37,20 @@ class PackedSteps:
         vectors = network.vectors.data.index_select(0, ids)
         if network.frozen is not None:
             vectors += network.frozen.index_select(0, ids)
-        best, winners = self._path.best_windows(packed.slot_scores(vectors, network.filters), batch)
+        logits = self._differentiate(vectors, batch, rows)
+        if self._objective.adversarial and optimizer.trains_vectors:
+            vectors += self._objective.push(vectors, self.vector_gradient)
+            self._differentiate(vectors, batch, rows)
 
+        optimizer.step_layers(now)
+        if optimizer.trains_vectors:
+            optimizer.step_vectors(ids, self.vector_gradient, now)
+        return logits
+
+    def _differentiate(self, vectors: Tensor, batch: packed.Batch, rows: np.ndarray) -> Tensor:
+        """Fill in every gradient, and return the logits."""
+        network, optimizer = self._network, self._optimizer
+        best, winners = self._path.best_windows(packed.slot_scores(vectors, network.filters), batch)
         logits = network.classify(best.requires_grad_())
         to_logits = self._objective.gradient(logits.detach(), torch.from_numpy(rows))
         to_best, *to_head = torch.autograd.grad(logits, [best, *optimizer.layers[1:]], to_logits)
@@ -46,9 +58,4 @@ class PackedSteps:
             optimizer.gradients[name].copy_(gradient)
         to_filters = optimizer.gradients["filters"]
         self.vector_gradient = self._path.backward(to_best, winners, batch, vectors, to_filters)
-        self.vector_ids = ids
-
-        optimizer.step_layers(now)
-        if optimizer.trains_vectors:
-            optimizer.step_vectors(ids, self.vector_gradient, now)
         return logits.detach()
