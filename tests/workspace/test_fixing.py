@@ -46,6 +46,7 @@ def test_planted_wrong_labels_are_found_and_nothing_is_left_over(workspace, revi
     label_check.start(workspace, run, dataset)
     folds = label_check.fold_runs(workspace, run)
     assert len(folds) == label_check.FOLDS
+    assert workspace.listed_datasets() == {dataset.fingerprint: (dataset.name, len(dataset))}
     test_texts = {dataset.texts[row] for row in dataset.rows(Split.TEST)}
     assert test_texts.isdisjoint(folds[0].dataset().texts)
     label_check.collect(workspace)

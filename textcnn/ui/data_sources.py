@@ -4,7 +4,7 @@ import streamlit as st
 
 from textcnn.charts.markup import tag
 from textcnn.data import catalogue
-from textcnn.data.dataset import Dataset, stored_summary
+from textcnn.data.dataset import Dataset
 from textcnn.data.samples import SAMPLES, load_sample
 from textcnn.messages import N_, _
 from textcnn.ui import state
@@ -72,11 +72,10 @@ def _open_public(name: str) -> None:
 
 def stored_list() -> None:
     workspace = current_workspace()
-    ids = workspace.dataset_ids()
-    if not ids:
+    stored = workspace.listed_datasets()
+    if not stored:
         st.caption(_("Data sets that you open are kept here."))
-    for dataset_id in ids:
-        name, rows = stored_summary(workspace.dataset_folder(dataset_id))
+    for dataset_id, (name, rows) in stored.items():
         with _row():
             _entry(name, _("{count:,} rows", count=rows))
             if st.button(_("Open"), key=f"data.stored.{dataset_id}"):

@@ -87,7 +87,9 @@ def _outcome(run: Run, status: Status) -> None:
     if run.has_model:
         page_button("playground", _("Try it"), primary=True)
         page_button("anatomy", _("Look inside"))
-    if status.state is not State.FINISHED and st.button(_("Start again"), icon=":material/replay:"):
+    # An edited run's settings do not hold its edit.
+    can_restart = status.state is not State.FINISHED and not run.info.parent
+    if can_restart and st.button(_("Start again"), icon=":material/replay:"):
         state.remember(run=current_workspace().restart(run).id)
         st.rerun()
 

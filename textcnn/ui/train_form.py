@@ -8,7 +8,6 @@ from typing import Any
 import streamlit as st
 
 from textcnn.config import MODES, PRESETS, SETTINGS, RunConfig, configure
-from textcnn.data.dataset import stored_summary
 from textcnn.messages import N_, UserError, _
 from textcnn.ui import state
 from textcnn.ui.errors import showing_errors
@@ -76,7 +75,8 @@ def train_form() -> None:
 
 def choose_dataset() -> str:
     workspace = current_workspace()
-    labels = distinct_labels({each: _describe(each) for each in workspace.dataset_ids()})
+    stored = workspace.listed_datasets().items()
+    labels = distinct_labels({each: f"{name} ({rows:,})" for each, (name, rows) in stored})
     if not labels:
         empty_state(_("No data yet"), _("Training needs labelled texts."), "data", _("Add data"))
     chosen = state.current().dataset
@@ -97,11 +97,6 @@ def choose_dataset() -> str:
         )
         page_button("data", _("Add"))
     return chosen
-
-
-def _describe(dataset_id: str) -> str:
-    name, rows = stored_summary(current_workspace().dataset_folder(dataset_id))
-    return f"{name} ({rows:,})"
 
 
 def _choose_mode() -> str:

@@ -19,7 +19,7 @@ from textcnn.messages import Message, UserError
 from textcnn.runs.records import Fold
 from textcnn.runs.run import Run
 from textcnn.runs.weights import write_arrays
-from textcnn.workspace.workspace import Workspace
+from textcnn.workspace.workspace import CHECK_COPY, Workspace
 
 FOLDS = 5
 STUDY = "label-check"
@@ -34,7 +34,7 @@ def start(workspace: Workspace, run: Run, dataset: Dataset) -> None:
     info = run.info
     part = dataset.take(checked_rows(dataset))
     # Each fold makes its own split; this one only lets the rows be stored as a data set.
-    part = replace(part, name=f"{dataset.name} · {STUDY}", columns=None, label_columns=())
+    part = replace(part, name=dataset.name + CHECK_COPY, columns=None, label_columns=())
     part = hold_out(replace(part, split=np.zeros(len(part), np.int8)))
     try:
         for number in range(FOLDS):

@@ -27,6 +27,7 @@ _ID = re.compile(r"[0-9a-z][0-9a-z-]*")
 _SECONDS_TO_STOP = 30
 _UNUSED_UPLOADS = 2  # a form holds a vector file and unlabelled texts
 MOST_NAME_CHARACTERS = 200
+CHECK_COPY = " · label-check"  # how the name of such a data set ends
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,13 @@ class Workspace:
         """Newest first, then the shared ones."""
         own = [folder.name for folder in sorted(self._children("datasets"), key=_last_stored_first)]
         return list(dict.fromkeys(own + (self.shared.dataset_ids() if self.shared else [])))
+
+    def listed_datasets(self) -> dict[str, tuple[str, int]]:
+        """id -> name and number of rows, without the copies that a label check works on."""
+        from textcnn.data.dataset import stored_summary
+
+        found = {each: stored_summary(self.dataset_folder(each)) for each in self.dataset_ids()}
+        return {each: facts for each, facts in found.items() if not facts[0].endswith(CHECK_COPY)}
 
     def dataset_folder(self, dataset_id: str) -> Path:
         if (folder := self._child("datasets", dataset_id)) is None:
