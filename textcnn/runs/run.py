@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -27,6 +28,7 @@ MODEL, DECISIONS = "model.safetensors", "decisions.safetensors"
 QUEUED, STOP, LOCK = "queued", "stop", "lock"
 NO_ROOM = "no-room"  # an empty file, which fits on a disk too full for a status
 OWN_DATA = "data"
+_MOST_PARSED = 512
 
 
 def is_held(lock: Path) -> bool:
@@ -61,25 +63,12 @@ class Run:
 
     @property
     def info(self) -> Info:
-        if not (self.folder / INFO).is_file():
+        if not (path := self.folder / INFO).is_file():
             if not self.folder.exists():
                 raise UserError("There is no run {run}: it may have been deleted.", run=self.id)
             raise UserError("{folder} holds no run: it has no run.json.", folder=self.id)
         with self.reading():
-            stored = self._read_json(INFO)
-            if (version := stored.pop("format")) > FORMAT:
-                raise UserError(
-                    "The run {run} has format {version}, and this program reads up to {known}. "
-                    "Upgrade TextCNN Lab to open it.",
-                    run=self.id,
-                    version=version,
-                    known=FORMAT,
-                )
-            info = Info.from_json(stored)
-            # Lists of runs show and sort by these.
-            if not (isinstance(info.name, str) and isinstance(info.created, int | float)):
-                raise TypeError("name or created")
-            return info
+            return _parse_info(patiently(path.read_bytes), self.id)
 
     @property
     def status(self) -> Status:
@@ -202,7 +191,28 @@ class Run:
 
     def _stored_status(self) -> Status:
         with self.reading():
-            return Status.from_json(self._read_json(STATUS))
+            return _parse_status(patiently((self.folder / STATUS).read_bytes))
 
-    def _read_json(self, name: str) -> Any:
-        return json.loads(patiently((self.folder / name).read_bytes))
+
+# Pages list every run on each click, and checking its settings takes far longer than reading them.
+@lru_cache(_MOST_PARSED)
+def _parse_info(content: bytes, run_id: str) -> Info:
+    stored = json.loads(content)
+    if (version := stored.pop("format")) > FORMAT:
+        raise UserError(
+            "The run {run} has format {version}, and this program reads up to {known}. "
+            "Upgrade TextCNN Lab to open it.",
+            run=run_id,
+            version=version,
+            known=FORMAT,
+        )
+    info = Info.from_json(stored)
+    # Lists of runs show and sort by these.
+    if not (isinstance(info.name, str) and isinstance(info.created, int | float)):
+        raise TypeError("name or created")
+    return info
+
+
+@lru_cache(_MOST_PARSED)
+def _parse_status(content: bytes) -> Status:
+    return Status.from_json(json.loads(content))
