@@ -44,42 +44,56 @@ def pack(
     return count
 
 
+@njit(inline="always")
+def _keep_better(scores: np.ndarray, window: int, top: np.ndarray, where: np.ndarray) -> None:
+    for f in range(len(top)):
+        score, before, place = scores[f], top[f], where[f]
+        top[f] = score if score > before else before
+        where[f] = np.int32(window) if score > before else place
+
+
 @njit(cache=True, nogil=True, parallel={"prange": True, "numpy": False, "setitem": False})
 def best_windows(
-    slot_scores: np.ndarray,  # [word, slot, filter]
+    slot_scores: np.ndarray,  # [word, slot * filter]
     tokens: np.ndarray,  # [position]
     starts: np.ndarray,  # [text + 1]
     widths: np.ndarray,  # [bank]
     margins: np.ndarray,  # [bank]
     best: np.ndarray,  # out: [text, bank, filter]
     winners: np.ndarray,  # out: [text, bank, filter]
-    sums: np.ndarray,  # scratch: [thread, filter and a cache line's gap]
+    sums: np.ndarray,  # zeros: [thread, 2, at least (1 + slot) * filter]
 ) -> None:
-    filters, threads = slot_scores.shape[2], len(sums)
+    """Reads each word's scores once, in the order in which they lie in memory.
+
+    After a word, slot s holds the sum so far of the window that began s words earlier. The next
+    word moves every sum one slot on and adds its own scores, so a bank's last slot is a whole window.
+    """
+    size, filters, threads = slot_scores.shape[1], best.shape[2], len(sums)
+    texts = len(starts) - 1
     for thread in prange(threads):
-        total = sums[thread]
-        for text in range(thread, len(starts) - 1, threads):
+        for text in range(thread * texts // threads, (thread + 1) * texts // threads):
             start, length = starts[text], starts[text + 1] - starts[text]
-            first_slot = 0
-            for bank in range(len(widths)):
-                width, margin = widths[bank], margins[bank]
-                top, where = best[text, bank], winners[text, bank]
-                for f in range(filters):
-                    top[f], where[f] = -np.inf, 0
-                for window in range(max(length + 2 * margin - width + 1, 1)):
+            best[text], winners[text], sums[thread, 0] = -np.inf if length else 0, 0, 0
+            for at in range(length):
+                row = slot_scores[tokens[start + at]]
+                before, now = sums[thread, at % 2], sums[thread, 1 - at % 2, filters:]
+                for i in range(size):
+                    now[i] = before[i] + row[i]
+                end = 0
+                for bank in range(len(widths)):
+                    width, margin = widths[bank], margins[bank]
+                    last_window = max(length + 2 * margin - width, 0)
+                    end += width
+                    # At the text's end, unfinished windows get only padding, so they are whole too.
+                    for back in range(width if at == length - 1 else 1):
+                        window = at - (width - 1 - back) + margin
+                        if 0 <= window <= last_window:
+                            whole = now[(end - 1 - back) * filters :]
+                            _keep_better(whole, window, best[text, bank], winners[text, bank])
+                    # This slot moves on into the next bank's first, which must start from zero.
+                    spent = now[(end - 1) * filters :]
                     for f in range(filters):
-                        total[f] = 0
-                    for slot in range(
-                        max(margin - window, 0), min(length + margin - window, width)
-                    ):
-                        row = slot_scores[tokens[start + window - margin + slot], first_slot + slot]
-                        for f in range(filters):
-                            total[f] += row[f]
-                    for f in range(filters):
-                        wins = total[f] > top[f]
-                        where[f] = np.int32(window) if wins else where[f]
-                        top[f] = total[f] if wins else top[f]
-                first_slot += width
+                        spent[f] = 0
 
 
 @njit(
@@ -125,11 +139,13 @@ def backward(
                         word = tokens[starts[text] + first + slot]
                         if word == 0:
                             continue
-                        into, source = to_weights[first_slot + slot, f], vectors[word]
-                        for d in range(dim):
-                            into[d] += amount * source[d]
+                        to_slot, vector = to_weights[first_slot + slot, f], vectors[word]
                         if trained:
-                            into, source = mine[word], weights[first_slot + slot, f]
+                            to_vector, weight = mine[word], weights[first_slot + slot, f]
                             for d in range(dim):
-                                into[d] += amount * source[d]
+                                to_slot[d] += amount * vector[d]
+                                to_vector[d] += amount * weight[d]
+                        else:
+                            for d in range(dim):
+                                to_slot[d] += amount * vector[d]
             first_slot += width

@@ -63,8 +63,10 @@ class Packed:
         """Each filter's best score and its window's number: [text, feature]."""
         shape = len(batch.starts) - 1, *self._shape
         best, winners = np.empty(shape, np.float32), np.empty(shape, np.int32)
-        sums = np.empty((self._threads, shape[2] + 4 * _CACHE_LINE), np.float32)
-        self._kernels.best_windows(scores.numpy(), *batch, *self._banks, best, winners, sums)
+        table = scores.flatten(1).numpy()
+        # The gap keeps two threads from writing to one cache line.
+        sums = np.zeros((self._threads, 2, table.shape[1] + shape[2] + _CACHE_LINE), np.float32)
+        self._kernels.best_windows(table, *batch, *self._banks, best, winners, sums)
         return torch.from_numpy(best).flatten(1), torch.from_numpy(winners).flatten(1)
 
     def backward(

@@ -20,19 +20,26 @@ def calibrate(
     `weights` are the class weights with which the output layer was just fitted, if it was.
     """
     output, bias = model.network.output.data, model.network.output_bias.data
-    if not model.multi_label:
+    thresholds = None
+    if model.multi_label:
+        shift, scale, thresholds = fit_labels(logits, targets, weights)
+        bias.add_(torch.from_numpy(shift))
+    else:
+        scale = metrics.calibrating_scale(logits, targets)
         # No probability changes, and a positive share now means "rather than the others".
         output.sub_(output.mean(0))
         bias.sub_(bias.mean())
-    elif weights is not None:
-        # Weighting a label's examples raised its logit by this much.
-        raised = np.log(weights).astype(np.float32)
-        bias.sub_(torch.from_numpy(raised))
-        logits = logits - raised
-    scale = metrics.calibrating_scale(logits, targets)
     output.mul_(scale)
     bias.mul_(scale)
-    if not model.multi_label:
-        return model
-    thresholds = metrics.best_thresholds(logits * scale, targets)
-    return replace(model, thresholds=np.maximum(thresholds, _LOWEST_THRESHOLD))
+    return replace(model, thresholds=thresholds)
+
+
+def fit_labels(
+    logits: np.ndarray, targets: np.ndarray, weights: np.ndarray | None
+) -> tuple[np.ndarray, float, np.ndarray]:
+    """With several labels per text: the logits' shift, then scale, then thresholds."""
+    # Weighting a label's examples raised its logit by the logarithm of the weight.
+    shift = -np.log(np.ones(logits.shape[1]) if weights is None else weights).astype(np.float32)
+    scale = metrics.calibrating_scale(logits + shift, targets)
+    thresholds = metrics.best_thresholds((logits + shift) * scale, targets)
+    return shift, scale, np.maximum(thresholds, _LOWEST_THRESHOLD)

@@ -148,7 +148,7 @@ class DenseSteps:
 
         def step_vectors() -> None:
             if optimizer.trains_vectors:
-                self.vector_gradient = self._by_word(ids, gradients[-1])
+                self.vector_ids, self.vector_gradient = ids, self._by_word(ids, gradients[-1])
                 optimizer.step_vectors(ids, self.vector_gradient, now)
 
         self._side_by_side(call, [step_layers, step_vectors])

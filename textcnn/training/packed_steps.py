@@ -33,6 +33,7 @@ class PackedSteps:
     def _step(self, rows: np.ndarray, now: Tensor) -> Tensor:
         network, optimizer = self._network, self._optimizer
         ids, batch = self._path.pack(self._ids, self._offsets, rows)
+        self.vector_ids = ids
         optimizer.catch_up(ids, now)
         vectors = network.vectors.data.index_select(0, ids)
         if network.frozen is not None:

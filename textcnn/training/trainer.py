@@ -20,7 +20,7 @@ from textcnn.model.network import TextCNN
 from textcnn.model.pooling import DenseCorpus, Pooler
 from textcnn.runs.records import Epoch, Progress
 from textcnn.text.corpus import Corpus
-from textcnn.training.calibration import calibrate
+from textcnn.training.calibration import calibrate, fit_labels
 from textcnn.training.dense_steps import DenseSteps
 from textcnn.training.objective import Objective, class_weights
 from textcnn.training.optimizer import Optimizer, learning_rates
@@ -52,6 +52,7 @@ class Trainer:
         self.by_f1 = model.multi_label or (
             config.balance > 0 and metrics.accuracy_misleads(train.targets, classes)
         )
+        self._class_weights = class_weights(train.targets, classes, config.balance)
         network = model.network.to(device).train()
         self._best_weights = copy.deepcopy(network.state_dict())
         compiled = device.type == "cpu" and packed.AVAILABLE
@@ -117,15 +118,17 @@ class Trainer:
         kept = {name: values.to("cpu", copy=True) for name, values in self._best_weights.items()}
         sizes = len(self.model.lexicon.words), len(self.model.classes)
         best = replace(self.model, network=TextCNN.with_weights(self.config, *sizes, kept))
-        weights = class_weights(self._train.targets, len(best.classes), self.config.balance)
-        return calibrate(best, self._best_logits, self._dev.targets, weights)
+        return calibrate(best, self._best_logits, self._dev.targets, self._class_weights)
 
     def _validate(self, epoch: int) -> tuple[float, metrics.Scores, bool]:
         targets = self._dev.targets
         with self.optimizer.settled():
             logits = self._dev_logits()
             loss = self._finite_loss(logits, targets)
-            thresholds = metrics.best_thresholds(logits, targets) if targets.ndim > 1 else None
+            thresholds = None
+            if self.model.multi_label:
+                shift, scale, calibrated = fit_labels(logits, targets, self._class_weights)
+                thresholds = calibrated / scale - shift
             scores = metrics.score(metrics.decide(logits, thresholds), targets, logits.shape[1])
             rank = (scores.macro_f1 if self.by_f1 else scores.accuracy, -loss)
             best = rank > self._best_rank
