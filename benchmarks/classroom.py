@@ -155,8 +155,8 @@ def report(server, lone, pupils, memory):
     errors = [error for pupil in everyone for error in pupil.student.errors]
     for log in (server.log, server.home / "worker.log"):
         errors += [f"a traceback in {log.name}"] * log.read_bytes().count(b"Traceback")
-    totals = [sum(each) for each in memory]
-    growth = totals[-1] / totals[len(totals) * 3 // 4 - 1] - 1
+    earlier = memory[len(memory) * 3 // 4 - 1]
+    growth = max(now / max(then, 1) - 1 for now, then in zip(memory[-1], earlier, strict=True))
     return {
         "users": len(pupils),
         "interactions": len(pooled),

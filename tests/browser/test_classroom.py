@@ -9,6 +9,7 @@ from tests.homes import ENDLESS, submit
 from textcnn.runs.records import State
 from textcnn.runs.run import is_held
 from textcnn.workspace import classroom, queue, sharing
+from textcnn.workspace.studies import studies
 
 pytest.importorskip("streamlit")
 from websockets.exceptions import InvalidStatus
@@ -94,6 +95,19 @@ def test_a_browser_joins_by_a_link_and_keeps_its_download(school, watched_tab, j
         assert started.value.path().read_bytes().startswith(b"PK")
         address = urljoin(school.url, started.value.url)
         assert joined(school).http.get(address).status_code == 404
+
+
+def test_a_study_on_a_shared_data_set_is_the_students_own(school, joined, reviews):
+    dataset = sharing.share_dataset(school.home, reviews)
+    student = joined(school)
+    student.open("compare", study="new", dataset=dataset)
+    student.press("Start the study")
+    workspace = workspace_of(student, school.home)
+    [study] = studies(workspace)
+    wait_until(lambda: study.standing().finished)
+    study.stop()
+    assert workspace.owns(workspace.dataset_folder(dataset))
+    assert student.errors == []
 
 
 def test_a_run_deleted_in_one_tab_leaves_the_other_working(school, joined, reviews):

@@ -12,7 +12,7 @@ from textcnn.workspace import sharing
 from textcnn.workspace.workspace import Workspace
 
 pytest.importorskip("streamlit")
-from textcnn.ui.navigation import PAGES
+from textcnn.ui.navigation import HOME, PAGES
 
 LABELS = ["<u>ZQ</u>", "**ZQ** $x$", "<sup>ZQ</sup>%{x}", "=[ZQ](/ZQ)"]
 NAME = "<u>ZQ</u> **ZQ** $x$ <sup>ZQ</sup>"
@@ -67,7 +67,8 @@ def shared_runs(school):
 def test_markup_stays_text_on_every_page_and_tab(school, watched_tab, shared_runs):
     run = shared_runs[0]
     address = {"run": run.id, "dataset": run.info.dataset, "sentence": " ".join(PIECES)}
-    views = [(name, {}) for name in PAGES] + [("filters", {"filter": 1}), ("words", {"word": NAME})]
+    views = [("" if name == HOME else name, {}) for name in PAGES]
+    views += [("filters", {"filter": 1}), ("words", {"word": NAME})]
     stored = {path: path.read_bytes() for path in run.folder.iterdir()}
 
     with watched_tab(school) as tab:

@@ -34,6 +34,7 @@ def options(monkeypatch, idle_home):
     monkeypatch.setattr(classroom.config, "set_option", chosen.__setitem__)
     monkeypatch.setattr(classroom.input_limits, "MAX_BYTES", classroom.input_limits.MAX_BYTES)
     monkeypatch.setattr(classroom, "_cookie", None)
+    monkeypatch.setattr("sys.setswitchinterval", lambda seconds: None)
     monkeypatch.delenv(classroom.SWITCH, raising=False)
     return chosen
 

@@ -3,6 +3,7 @@
 import ipaddress
 import os
 import socket
+import sys
 import threading
 
 import streamlit as st
@@ -56,6 +57,8 @@ def turn_on() -> None:
         megabytes = min(limits.upload_mb, st.get_option("server.maxUploadSize"))
         config.set_option("server.maxUploadSize", megabytes)
         input_limits.lower_to(_UNPACKED_TIMES * megabytes * 10**6)
+        # A keystroke waits this long after each file that it reads, while another page computes.
+        sys.setswitchinterval(0.001)
         _cookie = door.cookie
     print(f"  Join code: {door.code}\n", flush=True)
 
