@@ -13,6 +13,7 @@ from streamlit.proto.WidgetStates_pb2 import WidgetState
 from websockets.sync.client import connect
 
 PATIENCE_SECONDS = 90
+CRASH = "an exception"
 
 
 class Student:
@@ -160,6 +161,8 @@ class Student:
                 element = message.delta.new_element
                 place = tuple(message.metadata.delta_path)
                 self._elements[place] = element, message.delta.fragment_id
-                if element.HasField("exception") or element.alert.format == Alert.ERROR:
-                    self.errors.append(element.alert.body or str(element.exception))
+                if element.HasField("exception"):
+                    self.errors.append(CRASH)
+                elif element.alert.format == Alert.ERROR:
+                    self.errors.append(element.alert.body)
         return message

@@ -7,14 +7,17 @@ import pytest
 from tests.browser.driver import serving, wait_until
 from tests.homes import ENDLESS, submit
 from textcnn.runs.records import State
-from textcnn.runs.run import is_held
+from textcnn.runs.run import Run, is_held
 from textcnn.workspace import classroom, queue, sharing
 from textcnn.workspace.studies import studies
+from textcnn.workspace.workspace import copy_stored
 
 pytest.importorskip("streamlit")
 from websockets.exceptions import InvalidStatus
 
-from tests.browser.student import Student
+from tests.browser.student import CRASH, Student
+from textcnn.ui.navigation import HOME, PAGES
+from textcnn.ui.state import State as Address
 
 FILE = "\n".join(["label,text", *(f"class{n % 2},secret words {n}" for n in range(40))]).encode()
 
@@ -127,6 +130,37 @@ def test_a_run_deleted_in_one_tab_leaves_the_other_working(school, joined, revie
         assert (tab.address["run"], tab.errors) == ("demo-en", [])
         tab.close()
     assert not run.folder.exists()
+
+
+def crashes(student, **address):
+    """The pages on which this address raises an exception."""
+    found = []
+    for page in PAGES:
+        student.errors.clear()
+        student.open("" if page == HOME else page, **address)
+        found += [page] * (CRASH in student.errors)
+    return found
+
+
+def test_no_page_crashes_on_a_run_with_a_cut_file(school, joined, classifier):
+    student = joined(school)
+    runs = workspace_of(student, school.home).folder / "runs"
+    runs.mkdir()
+    source, found = classifier.run.folder, {}
+    for number, path in enumerate([*source.glob("*.*"), source / "data" / "rows.parquet"]):
+        run = Run(runs / f"cut{number}")
+        copy_stored(source, run.folder)
+        copy_stored(source / "data", run.folder / "data")
+        (run.folder / path.relative_to(source)).write_bytes(path.read_bytes()[:40] + b"\n")
+        found[path.name] = crashes(student, run=run.id, compared=run.id, filter=0)
+    assert not any(found.values()), (found, school.log.read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize("value", ["../../shared/runs/demo-en", "99999999", "\0²", ""])
+def test_no_page_crashes_on_a_strange_address(school, joined, value):
+    wait_until(lambda: not queue.waiting(school.home))
+    address = dict.fromkeys([*vars(Address()), "tab"], value)
+    assert crashes(joined(school), **address) == [], school.log.read_text(encoding="utf-8")
 
 
 def test_two_servers_share_a_home_and_training_outlasts_them(tmp_path, joined, reviews):

@@ -75,7 +75,7 @@ def _read(path: Path, language: str, changed: int) -> Experiment:
     return Experiment(read_lesson(path, language))
 
 
-@lru_cache(4)
+@lru_cache(36)  # one for each of a class
 def _result(lesson: Lesson, study: Study) -> Result:
     """A study that is run again gives the same numbers."""
     return Result(lesson, study)
