@@ -40,7 +40,7 @@ window.stopWatch = async (quiet) => {
   }
   throw new Error("The page did not change.");
 };"""
-QUIET_MS = 130
+QUIET_MS = 100
 
 
 class Cost(NamedTuple):
@@ -78,7 +78,7 @@ class Stopwatch:
 
     def click(self, selector: str) -> Callable[[], object]:
         """Without moving the mouse, which would open tooltips."""
-        return lambda: self.page.locator(selector).first.evaluate("element => element.click()")
+        return lambda: self.page.locator(selector).first.dispatch_event("click")
 
     def typing(self, texts: Iterable[str]) -> Cost:
         box = self.page.get_by_role("textbox", name="Sentence").element_handle()

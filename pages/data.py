@@ -4,6 +4,7 @@ from textcnn.messages import _
 from textcnn.ui.data_sources import public_list, sample_list, stored_list
 from textcnn.ui.data_upload import upload_form
 from textcnn.ui.data_view import show_chosen_data
+from textcnn.ui.language import current_language
 from textcnn.ui.shell import showing_errors
 
 # Long lists scroll by themselves, so that what a click opens stays in sight.
@@ -11,15 +12,21 @@ LIST_HEIGHT = 580
 
 sources, view = st.columns([1, 2.05], gap="medium")
 upload, samples, public, stored = sources.tabs(
-    [_("Upload"), _("Samples"), _("Public"), _("Stored")]
+    [_("Upload"), _("Samples"), _("Public"), _("Stored")],
+    key=f"data.source.{current_language()}",
+    on_change="rerun",
 )
+# Drawn even when closed, or the uploader would forget its files.
 with upload, st.container(gap="xsmall"), showing_errors():
     upload_form()
-with samples:
-    sample_list()
-with public, st.container(height=LIST_HEIGHT, border=False):
-    public_list()
+if samples.open:
+    with samples:
+        sample_list()
+if public.open:
+    with public, st.container(height=LIST_HEIGHT, border=False):
+        public_list()
 with view, st.container(gap="xsmall"), showing_errors():
     show_chosen_data()
-with stored, st.container(height=LIST_HEIGHT, border=False):
-    stored_list()  # last, since showing an upload stores it
+if stored.open:
+    with stored, st.container(height=LIST_HEIGHT, border=False):
+        stored_list()  # last, since showing an upload stores it

@@ -81,6 +81,15 @@ def test_an_interrupted_run_is_renamed_started_again_and_deleted(tab, workspace,
     tab.expect(page.locator(".lab-run-name")).to_have_text(name)
 
 
+def test_an_edited_run_is_not_offered_to_start_again(tab, trained, reviews, demo):
+    run = trained(reviews, seed=8)
+    run.write_status(replace(run.status, state=State.STOPPED))
+    run.write_info(replace(run.info, parent=demo.id))
+    page = tab.open("train", run=run.id)
+    tab.expect(page.get_by_role("button", name="Try it")).to_be_visible()
+    tab.expect(page.get_by_role("button", name="Start again")).to_have_count(0)
+
+
 def test_a_run_that_blows_up_says_why(tab, workspace, reviews):
     wild = configure("sgd", learning_rate=1000, l2=0, dim=16, filters=8)
     run = workspace.submit(workspace.add_dataset(reviews), wild)
@@ -96,6 +105,9 @@ def test_the_form_steers_to_given_vectors_and_takes_a_dictionary(tab, workspace,
     fill(tab, "Name of the run", "With a dictionary")
     page.get_by_text("Text", exact=True).click()
     fill(tab, "User dictionary", "C++\n\n 云计算，深度学习 \n")
+    page.get_by_text("Text", exact=True).click()  # a closed section keeps its values
+    tab.expect(page.get_by_role("textbox", name="User dictionary")).to_have_count(0)
+    tab.idle()
     page.get_by_role("button", name="Start training").click()
     tab.expect(page.locator(".lab-run-name")).to_have_text("With a dictionary")
     run = workspace.run(tab.address["run"])

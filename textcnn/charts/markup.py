@@ -20,9 +20,11 @@ def join(*parts: object) -> Html:
 def _markup(part: object) -> str:
     if isinstance(part, Html):
         return part
-    if isinstance(part, Iterable) and not isinstance(part, str):
-        return join(*part)
-    return "" if part is None else escape(str(part))
+    if part is None:
+        return ""
+    if isinstance(part, str) or not isinstance(part, Iterable):
+        return escape(str(part))
+    return "".join(map(_markup, part))
 
 
 def tag(selector: str, *children: object, click: Any = None, **attributes: object) -> Html:
@@ -37,12 +39,11 @@ def tag(selector: str, *children: object, click: Any = None, **attributes: objec
         attributes["data-click"] = json.dumps(click)
         if name != "button":
             attributes |= {"role": None if name == "tr" else "button", "tabindex": 0}
-    written = "".join(
-        f' {attribute.replace("_", "-")}="{escape(str(value))}"'
-        for attribute, value in attributes.items()
-        if value is not None
-    )
-    return Html(f"<{name}{written}>{join(*children)}</{name}>")
+    written = ""
+    for attribute, value in attributes.items():
+        if value is not None:
+            written += f' {attribute.replace("_", "-")}="{escape(str(value))}"'
+    return Html(f"<{name}{written}>{''.join(map(_markup, children))}</{name}>")
 
 
 def plotly_text(text: object) -> str:

@@ -1,5 +1,7 @@
 """Where the Data page's data comes from: an upload, a sample, the catalogue or the workspace."""
 
+from functools import partial
+
 import streamlit as st
 
 from textcnn.charts.markup import tag
@@ -78,9 +80,8 @@ def stored_list() -> None:
     for dataset_id, (name, rows) in stored.items():
         with _row():
             _entry(name, _("{count:,} rows", count=rows))
-            if st.button(_("Open"), key=f"data.stored.{dataset_id}"):
-                state.remember(dataset=dataset_id)
-                st.rerun()
+            choose = partial(state.remember, dataset=dataset_id)
+            st.button(_("Open"), key=f"data.stored.{dataset_id}", on_click=choose)
             if not workspace.owns(workspace.dataset_folder(dataset_id)):
                 st.badge(_("Shared"), color="gray")
                 continue

@@ -143,25 +143,32 @@ def _preview(dataset: Dataset) -> None:
 
 
 def _warnings(dataset: Dataset) -> None:
+    """Only an open one gets its table, which is slow to load and to draw."""
     if skipped := dataset.skipped:
-        with st.expander(
-            _("Rows that were skipped: {count:,}.", count=len(skipped)), icon=":material/block:"
-        ):
-            rows = [(each.file, each.line, str(each.reason)) for each in skipped[:MOST_LISTED]]
-            _list(dataset, [_("File"), _("Line"), _("Reason")], rows, len(skipped))
+        title = _("Rows that were skipped: {count:,}.", count=len(skipped))
+        with st.expander(title, icon=":material/block:", on_change="rerun") as fold:
+            if fold.open:
+                rows = [(each.file, each.line, str(each.reason)) for each in skipped[:MOST_LISTED]]
+                _list(dataset, [_("File"), _("Line"), _("Reason")], rows, len(skipped))
     for finding in _findings(dataset.fingerprint, dataset):
-        with st.expander(plain(finding.message), icon=":material/warning:"):
-            examples = [
-                (
-                    *dataset.origin(row),
-                    ", ".join(dataset.labels(row)),
-                    _(charts.SPLIT_NAMES[Split(dataset.split[row])]),
-                    shorten(dataset.texts[row], 300),
-                )
-                for row in finding.rows[:MOST_LISTED].tolist()
-            ]
-            titles = [_("File"), _("Line"), _("Label"), _("Split"), _("Text")]
-            _list(dataset, titles, examples, len(finding.rows))
+        title = plain(finding.message)
+        with st.expander(title, icon=":material/warning:", on_change="rerun") as fold:
+            if fold.open:
+                _list_examples(dataset, finding)
+
+
+def _list_examples(dataset: Dataset, finding: Finding) -> None:
+    examples = [
+        (
+            *dataset.origin(row),
+            ", ".join(dataset.labels(row)),
+            _(charts.SPLIT_NAMES[Split(dataset.split[row])]),
+            shorten(dataset.texts[row], 300),
+        )
+        for row in finding.rows[:MOST_LISTED].tolist()
+    ]
+    titles = [_("File"), _("Line"), _("Label"), _("Split"), _("Text")]
+    _list(dataset, titles, examples, len(finding.rows))
 
 
 def _list(dataset: Dataset, titles: list[str], rows: list[tuple], total: int) -> None:

@@ -20,8 +20,8 @@ def setting_widget(name: str, start: RunConfig, *, key: str) -> Any:
         "persist_state": "session",
     }
     if name == "dictionary":
-        typed = st.text_area(label, "\n".join(value), placeholder=_("One word a line"), **shared)
-        return tuple(filter(None, map(str.strip, re.split("[\n,，、]", typed or ""))))
+        hint = _("One word a line")
+        return _words(st.text_area(label, "\n".join(value), placeholder=hint, **shared))
     if isinstance(value, bool):
         return st.toggle(label, value, **shared)
     if setting.choices:
@@ -34,16 +34,31 @@ def setting_widget(name: str, start: RunConfig, *, key: str) -> Any:
 
 
 def folded_settings(start: RunConfig, *, key: str, without: set[str]) -> dict[str, Any]:
-    """Every other setting, in one closed section per group."""
+    """Every other setting, in one closed section per group.
+
+    A closed section draws no widgets, since the browser goes through all of them on each click.
+    """
     groups: dict[str, list[str]] = {}
     for name, setting in SETTINGS.items():
         if name not in without:
             groups.setdefault(setting.group, []).append(name)
     chosen: dict[str, Any] = {}
     for group, names in groups.items():
-        with st.expander(_(group), type="compact"):
-            chosen |= {name: setting_widget(name, start, key=key) for name in names}
+        fold = st.expander(_(group), type="compact", key=f"folded.{group}", on_change="rerun")
+        with fold:
+            read = setting_widget if fold.open else _last_chosen
+            chosen |= {name: read(name, start, key=key) for name in names}
     return chosen
+
+
+def _last_chosen(name: str, start: RunConfig, *, key: str) -> Any:
+    if (value := st.session_state.get(f"{key}.{name}")) is None:
+        return getattr(start, name)
+    return _words(value) if name == "dictionary" else value
+
+
+def _words(typed: str | None) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, re.split("[\n,，、]", typed or ""))))
 
 
 def setting_text(value: object) -> str:
