@@ -50,7 +50,7 @@ class RunConfig:
         "", MODEL, N_("Word vectors"),
         N_("A file, a hub model, a catalogue name, or corpus for word2vec on the training texts."))
     widths: tuple[int, ...] = _setting(
-        (1, 2, 3), MODEL, N_("Filter widths"),
+        (1, 2, 3, 4), MODEL, N_("Filter widths"),
         N_("How many neighbouring words each bank of filters sees at once."),
         low=1, high=20)
     filters: int = _setting(
@@ -134,11 +134,11 @@ class RunConfig:
         N_("The rule that turns gradients into changes of the weights."),
         choices=("adam", "adadelta", "sgd"))
     learning_rate: float = _setting(
-        0.002, OPTIMIZER, N_("Learning rate"),
+        0.001, OPTIMIZER, N_("Learning rate"),
         N_("The size of a step; usual values are 0.001 for adam, 1 for adadelta and 0.5 for sgd."),
         low=1e-8, high=1000)
     vector_rate: float = _setting(
-        1.0, OPTIMIZER, N_("Rate of the vectors"),
+        2.0, OPTIMIZER, N_("Rate of the vectors"),
         N_("The word vectors learn at this multiple of the learning rate."),
         high=100)
     decay: float = _setting(
@@ -159,13 +159,13 @@ class RunConfig:
         N_("The share of pooled features that is hidden at random in each step."),
         high=0.95)
     word_dropout: float = _setting(
-        0.15, REGULARIZATION, N_("Word dropout"),
+        0.1, REGULARIZATION, N_("Word dropout"),
         N_("The share of words that is treated as unknown, at random, in each epoch."),
         high=0.95)
     adversarial: float = _setting(
-        0.0, REGULARIZATION, N_("Adversarial push"),
-        N_("Before each step, trainable vectors are pushed by this share of their length in the "
-           "direction that raises the loss; it doubles the time, and 0 is off."),
+        0.15, REGULARIZATION, N_("Adversarial push"),
+        N_("Each step also learns from trainable vectors pushed by this share of their length in "
+           "the direction that raises the loss; it doubles the time, and 0 is off."),
         high=1)
     label_smoothing: float = _setting(
         0.1, REGULARIZATION, N_("Label smoothing"),
@@ -185,7 +185,7 @@ class RunConfig:
         N_("Each class's output weights are scaled back to this length after a step; 0 is no cap."),
         high=1000)
     averaging: float = _setting(
-        0.99, REGULARIZATION, N_("Weight averaging"),
+        0.995, REGULARIZATION, N_("Weight averaging"),
         N_("Score and keep a running average of the filters and output layer, which retains this "
            "share per step; 0 is off."),
         high=0.9999)

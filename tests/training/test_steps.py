@@ -9,7 +9,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 
-from tests.networks import WORDS, corpus_of, random_model, readable_logits
+from tests.networks import WORDS, corpus_of, padded_ids, random_model, readable_logits
 from textcnn.config import MODES, RunConfig
 from textcnn.model import dense, packed
 from textcnn.training.dense_steps import DenseSteps
@@ -122,16 +122,15 @@ def stock(config, multi_label=False):
     for step, first in enumerate(range(0, len(texts), BATCH)):
         batch, wanted = texts[first : first + BATCH], torch.tensor(targets[first : first + BATCH])
         loss = stock_loss(config, readable_logits(model, batch), wanted, targets)
-        push = 0
         if config.adversarial and config.mode != "static":
-            [slope] = torch.autograd.grad(loss, net.vectors)
-            lengths = net.embed(torch.arange(len(slope))).sum(1).norm(dim=1, keepdim=True)
-            push = config.adversarial * lengths.detach() * F.normalize(slope)
-            net.vectors.data += push
-            loss = stock_loss(config, readable_logits(model, batch), wanted, targets)
+            [slope] = torch.autograd.grad(loss, net.vectors, retain_graph=True)
+            sizes = net.embed(torch.arange(len(slope))).sum(1).norm(dim=1, keepdim=True).detach()
+            ids, lengths = padded_ids(model, batch)
+            pushed = net.embed(ids).clone()
+            pushed[:, :, 0] += (config.adversarial * sizes * F.normalize(slope))[ids]
+            loss = (loss + stock_loss(config, net(pushed, lengths), wanted, targets)) / 2
         net.zero_grad()
         (loss + config.l2 * sum(w.square().sum() for w in penalised) / 2).backward()
-        net.vectors.data -= push
         if config.optimizer == "adam" and net.vectors.grad is not None:
             used = torch.from_numpy(model.lexicon.rows(sorted(set("".join(batch)) - {"?"})))
             net.vectors.grad = torch.sparse_coo_tensor(

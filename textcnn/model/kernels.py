@@ -66,7 +66,7 @@ def best_windows(
     """Reads each word's scores once, in the order in which they lie in memory.
 
     After a word, slot s holds the sum so far of the window that began s words earlier. The next
-    word moves every sum one slot on and adds its own scores, so a bank's last slot is a whole window.
+    word moves every sum one slot on and adds its scores, so a bank's last slot is a whole window.
     """
     size, filters, threads = slot_scores.shape[1], best.shape[2], len(sums)
     texts = len(starts) - 1

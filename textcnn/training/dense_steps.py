@@ -139,7 +139,8 @@ class DenseSteps:
         if self._objective.adversarial and optimizer.trains_vectors:
             pushed = vectors.detach().clone()
             pushed[:, 0] += self._objective.push(pushed.sum(1), self._by_word(ids, gradients[-1]))
-            _kept, gradients = differentiate(pushed)
+            _kept, others = differentiate(pushed)
+            gradients = tuple(a.lerp(b, 0.5) for a, b in zip(gradients, others, strict=True))
 
         def step_layers() -> None:
             flat = [gradient.flatten() for gradient in gradients[: len(optimizer.layers)]]

@@ -44,6 +44,10 @@ class Objective:
         return error * (self._weights[targets, None] / len(rows))
 
     def push(self, vectors: Tensor, gradient: Tensor) -> Tensor:
-        """Per word, the small move that raises the loss most (after Miyato et al. 2017)."""
+        """Per word, the small move that raises the loss most (after Miyato et al. 2017).
+
+        A step lowers the mean of the plain and the pushed loss: the pushed one alone can be lowest
+        for a model that has learnt nothing.
+        """
         lengths, slopes = vectors.norm(dim=-1, keepdim=True), gradient.norm(dim=-1, keepdim=True)
         return gradient * (self.adversarial * lengths / (slopes + 1e-12))

@@ -40,8 +40,10 @@ class PackedSteps:
             vectors += network.frozen.index_select(0, ids)
         logits = self._differentiate(vectors, batch, rows)
         if self._objective.adversarial and optimizer.trains_vectors:
-            vectors += self._objective.push(vectors, self.vector_gradient)
-            self._differentiate(vectors, batch, rows)
+            to_layers, to_vectors = optimizer.gradient.clone(), self.vector_gradient
+            self._differentiate(vectors + self._objective.push(vectors, to_vectors), batch, rows)
+            optimizer.gradient.lerp_(to_layers, 0.5)
+            self.vector_gradient.lerp_(to_vectors, 0.5)
 
         optimizer.step_layers(now)
         if optimizer.trains_vectors:
