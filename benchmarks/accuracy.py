@@ -92,7 +92,8 @@ def print_table(all_jobs: list[Job], results: Path, sets: list[str], beside_kim:
         if beside_kim:
             published = [catalogue.CATALOGUE[name].published[row] for name in sets]
             cells = [
-                f"{c} ({100 * p.kim:.1f}, {100 * p.harvardnlp:.1f})" for c, p in zip(cells, published, strict=True)
+                f"{c} ({100 * p.kim:.1f}, {100 * p.harvardnlp:.1f})"
+                for c, p in zip(cells, published, strict=True)
             ]
         mean = f"{statistics.mean(means.values()):.1f}" if len(means) == len(sets) else ""
         print(f"| {row} |", " | ".join(cells), f"| {mean} |")

@@ -4,6 +4,7 @@ import random
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.recipes import SMALL
 from textcnn.data.dataset import Dataset
 
 settings.register_profile(
@@ -76,5 +77,4 @@ def classifier(reviews, tmp_path_factory):
     """A small model trained on `reviews`. Shared: leave it as it is."""
     from textcnn.classifier import Classifier, train_dataset
 
-    small = {"dim": 16, "filters": 8, "epochs": 8, "learning_rate": 0.01, "device": "cpu"}
-    return Classifier(train_dataset(reviews, tmp_path_factory.mktemp("run"), "default", small))
+    return Classifier(train_dataset(reviews, tmp_path_factory.mktemp("run"), "default", SMALL))

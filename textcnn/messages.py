@@ -21,7 +21,7 @@ def translations(code: str) -> dict[str, str]:
         return {}
     from babel.messages.pofile import read_po
 
-    found = {}
+    found: dict[str, str] = {}
     for path in sorted((paths.ASSETS / "translations" / code).glob("*.po")):
         with path.open("rb") as file:
             found |= {str(entry.id): str(entry.string) for entry in read_po(file) if entry.id}

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from tests.recipes import SMALL
 from textcnn.analysis import evidence, faithfulness, what_if
 from textcnn.analysis.attributions import METHODS, Target
 from textcnn.classifier import Classifier, train_dataset
@@ -63,8 +64,8 @@ def test_every_method_finds_the_telling_word_of_a_chinese_multichannel_multi_lab
     parts = [("", "好")[n % 2] + "的了是在"[n % 3 :] + ("", "贵")[n // 2 % 2] for n in range(200)]
     texts = [f"{part} {n}" for n, part in enumerate(parts)]
     labels = [[name for name in "好贵" if name in text] for text in texts]
-    settings = {"mode": "multichannel", "unit": "characters", "dim": 8, "filters": 8}
-    settings |= {"learning_rate": 0.05, "epochs": 12, "averaging": 0, "device": "cpu"}
+    settings = SMALL | {"mode": "multichannel", "unit": "characters", "dim": 8}
+    settings |= {"learning_rate": 0.05, "epochs": 12, "averaging": 0}
     dataset = Dataset.from_texts("菜", texts, labels)
     classifier = Classifier(train_dataset(dataset, tmp_path, "default", settings))
     for method in METHODS:
@@ -91,7 +92,9 @@ def test_an_edit_touches_one_word_only(classifier, text, position, word, expecte
 
 
 def test_a_word_is_swapped_for_its_neighbour_and_an_unknown_one_has_none(classifier):
-    assert what_if.swaps(classifier.model, "good", 1) == ["really"]
+    words, vectors = classifier.model.lexicon.words, classifier.model.network.vectors[1:].numpy()
+    closeness = vectors @ vectors[words.index("good")] / np.linalg.norm(vectors, axis=1)
+    assert what_if.swaps(classifier.model, "good", 1) == [words[closeness.argsort()[-2]]]
     assert what_if.swaps(classifier.model, "zzz", 3) == []
 
 

@@ -10,6 +10,7 @@ import pytest
 
 from tests.browser.driver import Tab, serving, wait_until
 from tests.homes import set_limits
+from tests.recipes import SMALL
 from textcnn.config import configure
 from textcnn.workspace.demos import DEMOS
 from textcnn.workspace.workspace import Workspace
@@ -109,8 +110,7 @@ def trained(workspace):
     """`trained(dataset, **settings)` is a small run, finished by the server's worker."""
 
     def train(dataset, name="", **settings):
-        small = {"dim": 16, "filters": 8, "epochs": 8, "learning_rate": 0.01, "device": "cpu"}
-        run = workspace.submit(workspace.add_dataset(dataset), configure(**small | settings), name)
+        run = workspace.submit(workspace.add_dataset(dataset), configure(**SMALL | settings), name)
         return finished(workspace, run.id)
 
     return train

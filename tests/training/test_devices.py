@@ -9,6 +9,7 @@ import pytest
 import torch
 
 import textcnn
+from tests.recipes import SMALL
 from textcnn import paths
 from textcnn.classifier import train_dataset
 from textcnn.config import configure
@@ -17,8 +18,6 @@ from textcnn.runs.records import Epoch, State
 from textcnn.runs.run import Run
 from textcnn.training.devices import choose_device
 from textcnn.workspace.workspace import Workspace
-
-SMALL = {"dim": 16, "filters": 8, "epochs": 8, "learning_rate": 0.01}
 
 
 def pretend(monkeypatch, cuda, mps):
@@ -67,10 +66,14 @@ def test_running_out_of_memory_gives_advice_and_keeps_the_best_model(
             exhaust()
 
     with pytest.raises(UserError, match="ran out of memory"):
-        train_dataset(reviews, tmp_path, "default", SMALL | {"device": device}, fail_late)
+        train_dataset(
+            reviews, tmp_path, "default", SMALL | {"device": device, "patience": 0}, fail_late
+        )
     status = Run(tmp_path).status
     assert status.state is State.FAILED
-    assert status.best_epoch > 1
+    assert status.best_epoch == max(
+        epoch.epoch for epoch in Run(tmp_path).events()[1] if epoch.best
+    )
     assert textcnn.load(tmp_path).predict(["quite bad"])[0].labels == ["negative"]
 
 
@@ -86,7 +89,7 @@ def python(script, *arguments, **environment):
 @pytest.mark.gpu
 def test_the_worker_trains_on_the_gpu_and_the_run_opens_without_one(reviews, tmp_path):
     workspace = Workspace(tmp_path, tmp_path)
-    run = workspace.submit(workspace.add_dataset(reviews), configure(**SMALL))
+    run = workspace.submit(workspace.add_dataset(reviews), configure(**SMALL | {"device": "auto"}))
     deadline = time.monotonic() + 120
     while run.status.state.active and time.monotonic() < deadline:
         time.sleep(0.1)

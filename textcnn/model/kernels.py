@@ -1,9 +1,14 @@
 """Compiled loops over a batch laid end to end. `packed.py` says how they fit together."""
 
+from typing import Any
+
 import numba
 import numpy as np
 import torch
 from numba import njit, prange
+
+# Threads split `prange` loops only; numba would also split each small array assignment.
+PRANGE_ONLY: Any = {"prange": True, "numpy": False, "setitem": False}
 
 
 def use_torch_threads() -> int:
@@ -52,7 +57,7 @@ def _keep_better(scores: np.ndarray, window: int, top: np.ndarray, where: np.nda
         where[f] = np.int32(window) if score > before else place
 
 
-@njit(cache=True, nogil=True, parallel={"prange": True, "numpy": False, "setitem": False})
+@njit(cache=True, nogil=True, parallel=PRANGE_ONLY)
 def best_windows(
     slot_scores: np.ndarray,  # [word, slot * filter]
     tokens: np.ndarray,  # [position]
@@ -99,7 +104,7 @@ def best_windows(
 @njit(
     cache=True,
     nogil=True,
-    parallel={"prange": True, "numpy": False, "setitem": False},
+    parallel=PRANGE_ONLY,
     fastmath={"contract"},
 )
 def backward(

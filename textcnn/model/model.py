@@ -40,7 +40,7 @@ class Lexicon:
         ids = self.rows(words)
         known, spare = ids != PADDING, None
         if self.spare is not None and not known.all():
-            missing = np.flatnonzero(~known)
+            missing = np.flatnonzero(~known).tolist()
             vectors = np.zeros((len(words), self.spare.dim), np.float32)
             vectors[missing], known[missing] = self.spare.lookup([words[at] for at in missing])
             spare = torch.from_numpy(vectors).to(device)

@@ -44,7 +44,7 @@ class Info:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Info":
-        parsed = {
+        parsed: dict[str, Any] = {
             "config": config_from_json(stored["config"]),
             "classes": tuple(stored["classes"]),
             "fold": stored["fold"] and Fold(*stored["fold"]),

@@ -3,6 +3,7 @@
 import numpy as np
 from numba import njit, prange
 
+from textcnn.model.kernels import PRANGE_ONLY
 from textcnn.training import rules
 
 _direction = njit(inline="always")(rules.direction)
@@ -13,7 +14,7 @@ _NEGLIGIBLE, _ZERO = np.float32(1e-30), np.float32(0)
 @njit(
     cache=True,
     nogil=True,
-    parallel={"prange": True, "numpy": False, "setitem": False},
+    parallel=PRANGE_ONLY,
     error_model="numpy",
     fastmath={"contract", "afn", "nsz", "ninf"},
 )
@@ -25,8 +26,8 @@ def update_rows(
     gradient: np.ndarray,  # [touched, column]
     keep: np.ndarray,  # [touched]
     first_trained: int,
-    rate: float,
-    eps: float,
+    rate: np.float32,
+    eps: np.float32,
 ) -> None:
     for touched in prange(len(rows)):
         row = rows[touched]

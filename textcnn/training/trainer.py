@@ -103,8 +103,9 @@ class Trainer:
                 stopping = should_stop()
 
             dev_loss, dev, best = self._validate(epoch + 1)
+            train_loss, train_accuracy = (totals / seen).tolist()
             yield Epoch(
-                position, step, time.perf_counter() - started, *(totals / seen).tolist(),
+                position, step, time.perf_counter() - started, train_loss, train_accuracy,
                 dev_loss, dev.accuracy, dev.macro_f1, best,
             )  # fmt: skip
             if stopping or 0 < config.patience <= self._stale_epochs:

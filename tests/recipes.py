@@ -1,0 +1,6 @@
+"""A small, quick recipe that stays as it is when the default is tuned."""
+
+SMALL = {
+    "dim": 16, "widths": (1, 2, 3), "filters": 8, "epochs": 8, "learning_rate": 0.01,
+    "vector_rate": 1, "adversarial": 0, "word_dropout": 0.15, "averaging": 0.99, "device": "cpu",
+}  # fmt: skip
