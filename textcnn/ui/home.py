@@ -11,7 +11,7 @@ from textcnn.messages import UserError, _
 from textcnn.ui import classroom
 from textcnn.workspace import queue
 from textcnn.workspace.classroom import workspace_of
-from textcnn.workspace.demos import ensure_demos
+from textcnn.workspace.demos import DEMOS, ensure_demos
 from textcnn.workspace.sharing import shared_workspace
 from textcnn.workspace.workspace import Workspace
 
@@ -28,19 +28,25 @@ def current_workspace() -> Workspace:
 
 def _warm_up() -> None:
     workspace = shared_workspace(paths.home()) if classroom.is_on() else Workspace.default()
-    queue.keep_worker_warm(workspace.home)
+    if not all(map(workspace.run, DEMOS.values())):
+        queue.keep_worker_warm(workspace.home)
 
-    import torch
+    gc.disable()  # it would go through torch's objects many times while they are made
+    try:
+        import torch
+
+        import textcnn.classifier  # noqa: F401
+    finally:
+        # Later collections then skip the libraries' many objects.
+        gc.freeze()
+        gc.enable()
 
     # The cores belong to the worker. An environment variable would reach it too.
     torch.set_num_threads(1)
     with suppress(OSError):  # a full disk, which the first page will report
         ensure_demos(workspace, retry=True)
-
-    import textcnn.classifier  # noqa: F401
-
-    # Later collections then skip the libraries' many objects.
-    gc.freeze()
+    # Last, unless the demos need it: its start would take a core from the first prediction.
+    queue.keep_worker_warm(workspace.home)
 
 
 warm_up = threading.Thread(target=_warm_up, name="warm-up", daemon=True)

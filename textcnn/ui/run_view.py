@@ -1,5 +1,6 @@
 """One run: live while it trains, then its scores and what to do with it."""
 
+import time
 from collections.abc import Callable
 
 import streamlit as st
@@ -27,6 +28,9 @@ from textcnn.workspace.demos import is_demo
 # Further views of a run that has a model, drawn in this order below its scores.
 SECTIONS: list[Callable[[Run], None]] = [from_inside, take_away]
 
+_STARTING = "starting"
+_EAGER_SECONDS, _EAGER_POLL_SECONDS = 2, 0.12
+
 
 def show_run(run: Run) -> None:
     status = run.status
@@ -43,16 +47,24 @@ def show_run(run: Run) -> None:
         return
 
     # The same place while it trains and after, so that the zoom outlasts the run.
-    fragment(_course, run_every=POLL_SECONDS if status.state.active else None)(run, status.state)
+    phase = _phase(run, status.state)
+    every = _EAGER_POLL_SECONDS if phase == _STARTING else POLL_SECONDS
+    fragment(_course, run_every=every if status.state.active else None)(run, phase)
     if run.has_model and not status.state.active:
         for section in SECTIONS:
             with showing_errors():
                 section(run)
 
 
-def _course(run: Run, drawn_as: State) -> None:
+def _phase(run: Run, now: State) -> str:
+    """The state, except just after the click, when the page looks eagerly for the first point."""
+    is_new = now.active and 0 <= time.time() - run.info.created < _EAGER_SECONDS
+    return _STARTING if is_new and not run.events()[0] else now
+
+
+def _course(run: Run, drawn_as: str) -> None:
     status = run.status
-    if status.state is not drawn_as:
+    if _phase(run, status.state) != drawn_as:
         st.rerun()
     points, epochs = run.events()
 
