@@ -1,10 +1,16 @@
 import shutil
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
 
 import pytest
 
-from tests.browser.driver import wait_until
+from tests.browser.driver import serving, wait_until
 from textcnn.classifier import Classifier
+from textcnn.data.catalogue import CATALOGUE
 from textcnn.data.dataset import Dataset
+from textcnn.workspace.workspace import Workspace
 
 
 def shown_shares(page):
@@ -35,6 +41,7 @@ def test_typing_shows_the_models_own_numbers_and_survives_a_reload(tab, trained,
     entries = page.evaluate("history.length")
     page.get_by_role("textbox", name="Sentence").press_sequentially(text, delay=40)
     tab.expect(page.locator(".lab-words")).to_have_text(text)
+    wait_until(lambda: tab.address["sentence"] == text)
     assert page.evaluate("history.length") == entries
 
     tab.reload()
@@ -105,12 +112,34 @@ def test_a_damaged_or_deleted_run_leads_somewhere(tab, trained, reviews, demo):
     assert tab.address["run"] == demo.id
 
 
-def test_the_stronger_model_is_one_click_away(public_data, tab, demo, workspace):
-    page = tab.open(run=demo.id, sentence="a dull , tedious mess")
-    tab.press("Stronger model: Movie Reviews")
-    tab.expect(page.get_by_text("Training Movie Reviews")).to_be_visible()
-    run = workspace.run(tab.address["run"])
-    wait_until(lambda: run.has_model)
-    workspace.stop(run)
-    tab.expect(page.get_by_text("Trained on 8,")).to_be_visible()
-    tab.expect(page.locator(".lab-verdict")).to_have_text("negative")
+@pytest.fixture
+def mirror(public_data, tmp_path):
+    """A folder, and the loopback address that serves it."""
+    folder = tmp_path / "mirror"
+    handler = partial(SimpleHTTPRequestHandler, directory=folder)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as host:
+        threading.Thread(target=host.serve_forever, args=(0.01,)).start()
+        yield folder, f"http://127.0.0.1:{host.server_port}"
+        host.shutdown()
+
+
+def test_the_stronger_model_is_downloaded_and_trained_with_a_click(mirror, watched_tab, tmp_path):
+    folder, url = mirror
+    settings = {"TEXTCNN_DATA": str(tmp_path / "data"), "TEXTCNN_MIRROR": url, "no_proxy": "*"}
+    with serving(tmp_path, **settings) as server, watched_tab(server) as tab:
+        page = tab.open(sentence="a dull , tedious mess")
+        tab.press("Stronger model: Movie Reviews (1.2 MB download)")
+        tab.expect(page.get_by_role("alert")).to_contain_text("the server answered 404")
+
+        for file in CATALOGUE["mr"].files:
+            served = folder / urlsplit(file.url).path.lstrip("/")
+            served.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file.path, served)
+        page.get_by_role("button", name="Stronger model").click()
+        tab.expect(page.get_by_text("Training Movie Reviews")).to_be_visible()
+        workspace = Workspace(server.home, server.home)
+        run = workspace.run(tab.address["run"])
+        wait_until(lambda: run.has_model)
+        workspace.stop(run)
+        tab.expect(page.get_by_text("Trained on 8,")).to_be_visible()
+        tab.expect(page.locator(".lab-verdict")).to_have_text("negative")
