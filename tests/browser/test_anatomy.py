@@ -149,7 +149,7 @@ def test_stepping_playing_and_pointing_never_ask_the_server(tab, workspace):
     page.wait_for_function("window.sent > 0")
 
 
-def test_of_300_filters_the_most_influential_come_first_and_any_can_be_picked(tab, demo):
+def test_of_many_filters_the_most_influential_come_first_and_any_can_be_picked(tab, demo):
     text = "The room was tiny, but the staff were lovely"
     page, truth = open_picture(tab, run=demo.id, sentence=text), Readable(demo, text)
     target = int(truth.logits.argmax())
@@ -186,7 +186,7 @@ def test_of_300_filters_the_most_influential_come_first_and_any_can_be_picked(ta
     page.get_by_role("radio", name="Width 3").click()
     tab.expect(tab.chart("feature-maps")).to_contain_text("staff were lovely")
     shown = tab.chart("feature-maps").evaluate("c => c._fullData[0].z.map(row => [...row]).flat()")
-    assert shown == about(torch.stack(truth.maps[200:]).T, 1e-5)
+    assert shown == about(torch.stack(truth.maps[200:300]).T, 1e-5)
 
 
 def test_two_channels_padding_many_labels_and_a_long_text_in_chinese(tab, trained, reviews):
