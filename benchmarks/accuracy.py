@@ -2,6 +2,7 @@
 
     python -m benchmarks.accuracy kim --vectors FILE
     python -m benchmarks.accuracy default --vectors FILE --vectors all-MiniLM-L6-v2
+    python -m benchmarks.accuracy linear
 
 Each finished run is kept in --results, so the command resumes, and several can share the work.
 """
@@ -19,16 +20,19 @@ from filelock import FileLock, Timeout
 
 from benchmarks import harness
 from textcnn import metrics, paths
+from textcnn.analysis.baselines import linear_baseline
 from textcnn.config import MODES, RunConfig, configure
 from textcnn.data import catalogue
 from textcnn.data.dataset import Dataset, Split
 from textcnn.data.splits import fold
 from textcnn.model.pooling import Pooler
+from textcnn.text.tokenizer import cut_dataset
 from textcnn.training.devices import choose_device
 
 KIMS_SETS = ("mr", "sst1", "sst2", "subj", "trec", "cr", "mpqa")
 CROSS_VALIDATED = ("mr", "subj", "cr", "mpqa")
-FOLDS, SEEDS = 10, 3
+FOLDS = 10
+LINEAR = "TF-IDF + linear SVM"
 
 
 class Job(NamedTuple):
@@ -40,17 +44,21 @@ class Job(NamedTuple):
     def path(self, results: Path) -> Path:
         recipe = self.config.to_json() | {"vectors": Path(self.config.vectors).name}
         key = hashlib.sha256(json.dumps(recipe).encode()).hexdigest()[:10]
+        key = "linear" if self.row == LINEAR else key
         return results / f"{self.dataset}-{self.number}-{key}.json"
 
 
-def jobs(table: str, sets: list[str], vectors: list[str]) -> Iterator[Job]:
+def jobs(table: str, sets: list[str], vectors: list[str], seeds: int) -> Iterator[Job]:
     for name in sets:
-        for number in range(FOLDS if name in CROSS_VALIDATED else SEEDS):
+        for number in range(FOLDS if name in CROSS_VALIDATED else seeds):
             seed = 0 if name in CROSS_VALIDATED else number
             if table == "kim":
                 kims = {"vectors": vectors[0], "lowercase": name != "trec", "seed": seed}
                 for mode in MODES:
                     yield Job(mode, name, number, configure("kim2014", mode=mode, **kims))
+            elif table == "linear":
+                if seed == 0:
+                    yield Job(LINEAR, name, number, configure())
             else:
                 for source in ("", *vectors):
                     row = Path(source).name or "no vectors"
@@ -67,6 +75,10 @@ def run(job: Job, device: str) -> dict[str, object]:
     if job.dataset in CROSS_VALIDATED:
         # Kim's folds let copies of a text fall on both sides.
         dataset = fold(dataset, FOLDS, job.number, group_copies=False)
+    if job.row == LINEAR:
+        said = linear_baseline(dataset, cut_dataset(dataset, job.config, None)).decisions["test"]
+        targets = dataset.targets[dataset.rows(Split.TEST)]
+        return vars(metrics.score(said, targets, len(dataset.classes)))
     splits = harness.cut(dataset, job.config)
     trainer = harness.trainer(splits, job.config, choose_device(device)[0])
     *_, last = trainer.run()
@@ -101,16 +113,17 @@ def print_table(all_jobs: list[Job], results: Path, sets: list[str], beside_kim:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("table", choices=["kim", "default"])
+    parser.add_argument("table", choices=["kim", "default", "linear"])
     parser.add_argument("--vectors", action="append", default=[])
     parser.add_argument("--sets", nargs="+", default=list(KIMS_SETS))
+    parser.add_argument("--seeds", type=int, default=3, help="for sets with a test split")
     parser.add_argument("--device", default="auto")
     parser.add_argument("--results", type=Path, default=paths.home() / "benchmarks")
     parser.add_argument("--show", action="store_true", help="print what is finished; run nothing")
     options = parser.parse_args()
     if options.table == "kim" and not options.vectors:
         parser.error("kim needs --vectors")
-    all_jobs = list(jobs(options.table, options.sets, options.vectors))
+    all_jobs = list(jobs(options.table, options.sets, options.vectors, options.seeds))
     for job in [] if options.show else all_jobs:
         path = job.path(options.results)
         try:

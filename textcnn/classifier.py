@@ -1,8 +1,10 @@
 """The public object: a trained run that predicts, traces and explains."""
 
+import gc
 import os
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -70,17 +72,18 @@ class Classifier:
     def predictions(self, texts: Sequence[str], logits: np.ndarray) -> list[Prediction]:
         classes = self.classes
         decisions = metrics.decide(logits, self.model.thresholds)
-        if self.model.multi_label:
-            labels = [[classes[at] for at in np.flatnonzero(row)] for row in decisions]
-        else:
-            labels = [[classes[at]] for at in decisions.tolist()]
-        chances = metrics.probabilities(logits, self.model.multi_label).tolist()
-        return [
-            Prediction(text, names, dict(zip(classes, row, strict=True)))
-            if text.strip()
-            else Prediction(text, [], {})
-            for text, names, row in zip(texts, labels, chances, strict=True)
-        ]
+        with _collector_paused():
+            if self.model.multi_label:
+                labels = [[classes[at] for at in np.flatnonzero(row)] for row in decisions]
+            else:
+                labels = [[classes[at]] for at in decisions.tolist()]
+            chances = metrics.probabilities(logits, self.model.multi_label).tolist()
+            return [
+                Prediction(text, names, dict(zip(classes, row, strict=True)))
+                if text.strip()
+                else Prediction(text, [], {})
+                for text, names, row in zip(texts, labels, chances, strict=True)
+            ]
 
     def trace(self, text: str) -> Trace:
         return trace(self.model, text, self.tokenizer.tokens(text))
@@ -117,6 +120,18 @@ class Classifier:
     def corpus(self) -> "Corpus":
         """Every row of `dataset`, as tokens."""
         return self.run.corpus(self.dataset)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Making many small objects sets off collections that take five times as long as the making."""
+    running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if running:
+            gc.enable()
 
 
 def load(folder: str | os.PathLike[str]) -> Classifier:
