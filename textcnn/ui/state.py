@@ -40,7 +40,7 @@ def current() -> State:
 def remember(**changes: Any) -> None:
     """Change fields of the state, such as `remember(filter=3)`."""
     before = current()
-    if changes.get("run", before.run) != before.run:
+    if before.run and changes.get("run", before.run) != before.run:
         # A filter's number means nothing in another run.
         changes.setdefault("filter", None)
     st.session_state[_STATE] = replace(before, **changes)
