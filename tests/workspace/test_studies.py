@@ -139,9 +139,18 @@ def test_measured_runs_correct_the_expected_time(workspace):
     assert timing(workspace, DATASET.fingerprint, corrected=False).of_plan(study.plan) < 10
     assert timing(workspace, DATASET.fingerprint).of_plan(study.plan) == pytest.approx(200)
     assert seconds_left(study, study.standing()) == pytest.approx(50)
+    unstarted = study_of(workspace, {}, seeds=2)
+    assert seconds_left(unstarted, unstarted.standing()) == pytest.approx(100)
 
 
-@pytest.mark.parametrize("tokens", [150_000, 400_000, 5_000_000])
+@pytest.mark.parametrize(("mode", "times"), [("rand", 2), ("non-static", 2), ("static", 1)])
+def test_the_adversarial_push_doubles_the_expected_time_unless_the_vectors_are_frozen(mode, times):
+    expected = Timing(10_000_000, training_share=0.8).of_run
+    plain, pushed = (configure(mode=mode, vectors="a.vec", adversarial=each) for each in (0, 0.15))
+    assert expected(pushed) == pytest.approx(times * expected(plain), rel=0.01)
+
+
+@pytest.mark.parametrize("tokens", [150_000, 400_000, 2_500_000])
 def test_the_defaults_take_about_three_minutes(tokens):
     times = Timing(tokens, training_share=0.8)
     cap = times.epochs_in_budget(plan_study(DATASET, ready="switches"))

@@ -39,7 +39,9 @@ class Timing:
         # Early stopping usually comes after about three times the patience.
         epochs = min(config.epochs, 3 * config.patience or config.epochs)
         weights = sum(config.widths) * config.filters * config.dim
-        seconds = _PER_RUN + epochs * tokens * (_PER_TOKEN + weights * _PER_TOKEN_AND_WEIGHT)
+        # The adversarial push takes each batch through the network a second time.
+        seen = epochs * tokens * (2 if config.adversarial and config.mode != "static" else 1)
+        seconds = _PER_RUN + seen * (_PER_TOKEN + weights * _PER_TOKEN_AND_WEIGHT)
         if config.vectors == CORPUS_VECTORS:
             seconds += passes(int(tokens) + 1) * tokens * config.dim * _PER_WORD2VEC_NUMBER
         elif config.vectors:
@@ -80,15 +82,17 @@ def timing(workspace: Workspace, dataset_id: str, *, corrected: bool = True) -> 
 
 
 def seconds_left(study: Study, standing: Standing) -> float:
-    """Each setting takes as long as its finished runs did, or else as long as the formula says."""
+    """Each setting takes as long as its finished runs did, or else as long as was expected."""
     plan, finished = study.plan, set(standing.finished)
+    if not finished:
+        return timing(study.workspace, plan.base.dataset).of_plan(plan)
     formula = _formula(study.workspace.dataset_folder(plan.base.dataset))
     expected = [formula.of_run(variant.config, plan.folds) for variant in plan.variants]
     ratios: dict[int, list[float]] = {}
     for slot in finished:
         ratio = standing.statuses[slot].seconds / expected[slot.variant]
         ratios.setdefault(slot.variant, []).append(ratio)
-    usual = [fmean(map(median, ratios.values()))] if ratios else [1]
+    usual = [fmean(map(median, ratios.values()))]
     waiting = (slot.variant for slot in study.slots if slot not in finished)
     return sum(expected[each] * median(ratios.get(each, usual)) for each in waiting)
 
