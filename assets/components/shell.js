@@ -29,4 +29,7 @@ export default function ({ data }) {
   // The language tag picks Chinese rather than Japanese forms of the characters.
   document.documentElement.lang = data.language === "zh" ? "zh-Hans" : data.language;
   document.documentElement.classList.toggle("lab-presenting", data.presenter);
+  for (const [name, text] of Object.entries(data.texts)) {
+    document.documentElement.style.setProperty(`--lab-${name}`, JSON.stringify(text));
+  }
 }

@@ -77,3 +77,17 @@ def test_a_stored_data_set_opens_and_is_deleted(tab, workspace):
     tab.press("Delete $old$ from this app")
     tab.expect(page.get_by_text("Start with labelled texts")).to_be_visible()
     assert dataset_id not in workspace.dataset_ids()
+
+
+def test_the_uploader_speaks_the_users_language(tab):
+    page = tab.open("data", language="zh")
+    zone = page.get_by_test_id("stFileUploaderDropzone").first
+    tab.expect(zone.get_by_role("button", name="上传", exact=True)).to_be_visible()
+    tab.expect(zone.get_by_text("per file")).to_be_hidden()
+    limit = zone.get_by_test_id("stFileUploaderDropzoneInstructions")
+    shown = limit.evaluate("box => getComputedStyle(box, '::after').content")
+    assert shown == '"每个文件最大 1,000 MB"'
+
+    page.get_by_text("English", exact=True).click()
+    tab.expect(zone.get_by_role("button", name="Upload", exact=True)).to_be_visible()
+    tab.expect(zone.get_by_text("1GB per file")).to_be_visible()

@@ -31,7 +31,8 @@ def show_page() -> None:
     st.logo(_read("logo.svg"), icon_image=_read("icon.svg"), size="large")
     st.html(_style_sheet())
     with st.container(key="lab-shell"):
-        mount("shell", {"language": current_language(), "presenter": presenting}, key="lab.shell")
+        look = {"language": current_language(), "presenter": presenting, "texts": _uploader_texts()}
+        mount("shell", look, key="lab.shell")
         if presenting:
             _presenter_button(_("Leave presenter mode"), "close_fullscreen", None)
     if not presenting:
@@ -53,6 +54,12 @@ def show_user_error(error: Exception) -> bool:
     show_error(advice)
     st.button(_("Back to the page"), icon=":material/arrow_back:")
     return True
+
+
+def _uploader_texts() -> dict[str, str]:
+    """Streamlit's uploader speaks only English; app.css shows these in place of its own words."""
+    limit = _("Up to {megabytes:,} MB a file", megabytes=st.get_option("server.maxUploadSize"))
+    return {"upload": _("Upload"), "upload-limit": limit}
 
 
 def _presenter_button(label: str, icon: str, presenter: int | None) -> None:
