@@ -3,6 +3,7 @@ import pytest
 
 from tests.browser.test_filters import numbers, open_view
 from textcnn.classifier import Classifier
+from textcnn.data.dataset import Dataset
 from textcnn.runs.weights import load_start_vectors
 
 
@@ -83,3 +84,16 @@ def test_a_static_run_says_that_nothing_moved(tab, trained, reviews, tmp_path):
     open_view(tab, "移动最多")
     tab.expect(page.get_by_text("词向量被冻结，没有移动")).to_be_visible()
     tab.expect(page.locator(".lab-moves")).to_have_count(0)
+
+
+def test_a_stray_english_word_does_not_open_the_page_of_a_chinese_model(tab, trained):
+    rare = [
+        "".join(map(chr, range(0x5000 + 30 * row, 0x5000 + 30 * row + 30))) for row in range(20)
+    ]
+    texts = [f"{'好差'[row % 2]} {rare[row % 20]} {row}" for row in range(200)]
+    texts[:3] = [f"{text} good" for text in texts[:3]]
+    labels = ["好评", "差评"] * 100
+    run = trained(Dataset.from_texts("strays", texts, labels), unit="characters", epochs=1)
+    assert "good" in Classifier(run).model.lexicon.ids
+    page = tab.open("words", run=run.id)
+    tab.expect(page.get_by_role("textbox", name="Word", exact=True)).to_have_value("好")

@@ -31,8 +31,8 @@ class Source:
 
     @cached_property
     def suggestions(self) -> list[str]:
-        """Words worth a look: the classic ones, then those that matter most to this model."""
-        classic = [word for word in _FAVOURITES if word in self.classifier.model.lexicon.ids]
+        """Words worth a look: the classic ones, if common here, then those that matter most."""
+        classic = [word for word in _FAVOURITES if word in self.mapped]
         strong = list(self.strengths)[:_SUGGESTED]
         return list(dict.fromkeys(classic[:3] + strong))[:_SUGGESTED]
 
