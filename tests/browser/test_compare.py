@@ -47,6 +47,12 @@ def test_two_runs_are_judged_explained_and_handed_in(tab, trained):
     table = list(csv.DictReader(downloaded(tab, "Download CSV").splitlines()))
     assert (table[0]["verdict"], table[0]["scored_on"]) == ("worse", "test")
 
+    tab.idle().get_by_text("简体中文").click()
+    page.get_by_role("tab", name="报告").click()
+    tab.expect(tab.idle().locator("textarea")).to_have_value("Order <i>matters</i>.")
+    page.get_by_text("English", exact=True).click()
+    tab.idle()
+
     page.get_by_role("tab", name="Disagreements").click()
     text = page.locator(".cmp-texts tbody td").first
     wanted = text.inner_text()

@@ -60,7 +60,7 @@ def show_results(
             show_html(table)
         if below:
             below()
-    show_tabs(comparison, title, facts)
+    show_tabs(comparison, title, facts, key)
     show_html(views.note(" ".join(charts.method(comparison))))
 
 

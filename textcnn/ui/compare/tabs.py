@@ -20,12 +20,12 @@ _TEXTS_PER_PAGE = 10
 
 
 @fragment
-def show_tabs(comparison: Comparison, title: str, facts: Sequence[object]) -> None:
+def show_tabs(comparison: Comparison, title: str, facts: Sequence[object], key: str) -> None:
     drawers: dict[str, Callable[[Comparison], None]] = {
         _("Curves"): _curves,
         _("Settings, time and size"): _settings,
         _("Disagreements"): _disagreements,
-        _("Report"): partial(_report, title=title, facts=facts),
+        _("Report"): partial(_report, title=title, facts=facts, key=key),
     }
     tabs = st.tabs(list(drawers), key=f"compare.tabs.{current_language()}", on_change="rerun")
     for tab, draw in zip(tabs, drawers.values(), strict=True):
@@ -96,18 +96,19 @@ def _disagreements(comparison: Comparison) -> None:
     show_html(views.note(" ".join(hints)))
 
 
-def _report(comparison: Comparison, title: str, facts: Sequence[object]) -> None:
+def _report(comparison: Comparison, title: str, facts: Sequence[object], key: str) -> None:
     left, right = st.columns([1, 2])
     with left:
         author = st.text_input(
             _("Your name"), max_chars=200, key="compare.author", persist_state="session"
         )
-        show_html(views.note(_("The report is one file that opens anywhere, and prints.")))
+        about = _("The report is one file that opens anywhere, and prints.")
+        show_html(views.note(f"{about} {_('Reloading this page clears the notes.')}"))
     notes = right.text_area(
         _("Notes"),
         max_chars=20_000,
         placeholder=_("What did you expect, and what did you find?"),
-        key=f"compare.notes.{title}",
+        key=f"compare.notes.{key}",
         persist_state="session",
     )
     with st.container(horizontal=True, gap="xsmall"):
