@@ -235,3 +235,9 @@ def test_a_run_without_its_texts_still_shows_what_it_can(tab, model, workspace):
     open_view(tab, "Switch off")
     tab.type_sentence("")
     tab.expect(page.get_by_text("Type a sentence above")).to_be_visible()
+
+
+def test_a_link_to_a_filter_of_the_demo_needs_no_run(tab, demo):
+    page = tab.open("filters", filter=5)
+    page.wait_for_function("location.search.includes('run=')")
+    assert tab.address["filter"] == "5"

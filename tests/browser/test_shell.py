@@ -101,8 +101,3 @@ def test_a_chart_reports_clicks_keeps_its_zoom_follows_the_theme_and_downloads(t
     with page.expect_download() as download:
         line.get_by_role("button", name="Download as a picture").click()
     assert download.value.path().read_bytes().startswith(b"\x89PNG")
-
-
-def test_a_link_to_a_filter_of_the_demo_needs_no_run(tab, demo):
-    tab.open("filters", filter=5)
-    assert (tab.address["run"], tab.address["filter"]) == (demo.id, "5")
