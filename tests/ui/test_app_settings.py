@@ -1,3 +1,4 @@
+import socket
 import tomllib
 
 import pytest
@@ -26,3 +27,13 @@ def test_time_left_ignores_the_slow_start():
     points = [Progress(epoch, 0, 30 + 2 * epoch, 0, 0, 0) for epoch in (1, 2, 3)]
     assert seconds_left(points[:1], epochs=10) is None
     assert seconds_left(points, epochs=10) == 14
+
+
+def test_only_the_servers_own_socket_stops_holding_messages_back(monkeypatch):
+    from textcnn.ui import server
+
+    with socket.create_server(("127.0.0.1", 0)) as ours, socket.socket() as other:
+        monkeypatch.setattr(server.st, "get_option", {"server.port": ours.getsockname()[1]}.get)
+        server.send_without_delay()
+        assert ours.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+        assert not other.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)

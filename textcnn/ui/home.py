@@ -5,6 +5,7 @@ import threading
 from contextlib import suppress
 
 import streamlit as st
+from threadpoolctl import threadpool_limits
 
 from textcnn import paths
 from textcnn.messages import UserError, _
@@ -43,6 +44,7 @@ def _warm_up() -> None:
 
     # The cores belong to the worker. An environment variable would reach it too.
     torch.set_num_threads(1)
+    threadpool_limits(1, "blas")  # numpy's idle threads would spin for 100 ms after each product
     with suppress(OSError):  # a full disk, which the first page will report
         ensure_demos(workspace, retry=True)
     # Last, unless the demos need it: its start would take a core from the first prediction.

@@ -1,11 +1,14 @@
 """What the web server needs beyond Streamlit: its guard, our scripts, and a warm start."""
 
+import gc
 import mimetypes
+import socket
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from importlib.resources import files
 from typing import Any
 
+import streamlit as st
 from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import FileResponse, Response
@@ -45,8 +48,22 @@ ROUTES = [
 ]
 
 
+def send_without_delay() -> None:
+    """Streamlit's socket holds a small message back until the last is acknowledged, often 40 ms.
+
+    It has no setting for this and does not hand the socket over. Connections inherit the option.
+    """
+    port = st.get_option("server.port")
+    for each in gc.get_objects():
+        if type(each) is socket.socket and each.fileno() >= 0:
+            with suppress(OSError):
+                if each.getsockname()[1:2] == (port,):
+                    each.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+
+
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
+    send_without_delay()
     addresses = "".join(f"  URL: {url}\n" for url in classroom.urls())
     print(f"\n  TextCNN Lab is running. Ctrl+C stops it.\n\n{addresses}", flush=True)
     if classroom.is_wanted():
