@@ -188,7 +188,7 @@ def report(server, lone, pupils, memory):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--users", type=int, default=30)
-    parser.add_argument("--seconds", type=int, default=160, help="of the class's part")
+    parser.add_argument("--seconds", type=int, default=300, help="of the class's part")
     parser.add_argument("--rows", type=int, default=1000, help="of each user's file")
     options = parser.parse_args()
     with (
