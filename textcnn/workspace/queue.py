@@ -41,12 +41,6 @@ def create(home: Path, folder: Path, info: Info) -> Run:
     return Run(folder)
 
 
-def enqueue(home: Path, run: Run) -> None:
-    require_places(home, run.folder.parent.parent, 1)
-    _write_time(run.folder / QUEUED)
-    _call_worker(home)
-
-
 def require_places(home: Path, workspace: Path, runs: int) -> None:
     """Refuses unless the workspace may queue this many more."""
     limits = limits_of(home, workspace)
