@@ -1,6 +1,7 @@
 """The decisions alone: nothing here opens a socket."""
 
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -56,7 +57,9 @@ def test_so_is_a_connection_that_arrives_there(options, local, reached):
         seen.append(message["type"])
 
     scope = {"type": "websocket", "server": (local, 8501), "headers": [], "path": "/"}
-    asyncio.run(gate.JoinedOnly(app)(scope, None, send))
+    # Playwright, once the browser tests have started it, keeps an event loop in this thread.
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(asyncio.run, gate.JoinedOnly(app)(scope, None, send)).result()
     assert seen == (["app"] if reached else ["websocket.close"])
 
 
