@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from textcnn.cli.output import note
 from textcnn.config import MODES, PRESETS, SETTINGS, parse_setting
 from textcnn.data.options import ReadOptions
 from textcnn.messages import UserError
@@ -99,3 +100,13 @@ def open_dataset(
         if name in samples.SAMPLES:
             return samples.load_sample(name)
     return read_dataset(files, dev=dev, test=test, options=options)
+
+
+def open_training_data(
+    files: list[Path], dev: list[Path] | None, test: list[Path] | None, options: ReadOptions
+) -> "Dataset":
+    """As `open_dataset`, and says if rows were left out."""
+    dataset = open_dataset(files, dev, test, options)
+    if dataset.skipped:
+        note(f"{len(dataset.skipped):,} rows skipped; `textcnn data` lists them.")
+    return dataset

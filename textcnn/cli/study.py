@@ -59,9 +59,7 @@ def study(
     for name, values in map(o.key_and_value, vary or []):
         varied[name] = f"{varied.get(name, '')},{values}"
     options = o.read_options(text, label, label_separator, encoding, sheet, class_names, header)
-    dataset = o.open_dataset(files, dev, test, options)
-    if dataset.skipped:
-        note(f"{len(dataset.skipped):,} rows skipped; `textcnn data` lists them.")
+    dataset = o.open_training_data(files, dev, test, options)
     if folds and (dev or test):
         note("With --folds, all rows are dealt into folds, those of --dev and --test too.")
 

@@ -31,9 +31,7 @@ def train(
     if config.mode == "rand" and settings.get("vectors"):
         note("The mode rand starts from random vectors, so --vectors is not used.")
     options = o.read_options(text, label, label_separator, encoding, sheet, class_names, header)
-    dataset = o.open_dataset(files, dev, test, options)
-    if dataset.skipped:
-        note(f"{len(dataset.skipped):,} rows skipped; `textcnn data` lists them.")
+    dataset = o.open_training_data(files, dev, test, options)
 
     from textcnn.classifier import train_dataset
     from textcnn.runs.records import Epoch, Progress

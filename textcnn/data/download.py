@@ -47,12 +47,16 @@ def download(url: str, sha256: str | None, target: Path, progress: Progress | No
     except requests.RequestException as error:
         raise _failure(url, target, Message("the connection failed or timed out")) from error
     except OSError as error:
-        raise UserError(
-            "{target} cannot be written: {cause}. Set TEXTCNN_DATA to a folder with room for it.",
-            target=str(target),
-            cause=error.strerror or str(error),
-        ) from error
+        raise unwritable(target, error) from error
     return target
+
+
+def unwritable(target: Path, error: OSError) -> UserError:
+    return UserError(
+        "{target} cannot be written: {cause}. Set TEXTCNN_DATA to a folder with room for it.",
+        target=str(target),
+        cause=error.strerror or str(error),
+    )
 
 
 def _failure(url: str, target: Path, cause: Message) -> UserError:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from textcnn import paths
-from textcnn.data.download import TIMEOUT_SECONDS, Progress
+from textcnn.data.download import TIMEOUT_SECONDS, Progress, unwritable
 from textcnn.messages import UserError
 from textcnn.vectors.embeddings import INDEX, TOKENIZER, WEIGHTS, model_files, weights_name
 
@@ -87,11 +87,7 @@ def copy_to_data_folder(model: str, folder: Path) -> None:
             with paths.replacing(target / file.name) as temporary:
                 shutil.copyfile(file, temporary)
     except OSError as error:
-        raise UserError(
-            "{target} cannot be written: {cause}. Set TEXTCNN_DATA to a folder with room for it.",
-            target=str(target),
-            cause=error.strerror or str(error),
-        ) from error
+        raise unwritable(target, error) from error
 
 
 def _progress_bar(progress: Progress) -> Any:
