@@ -108,6 +108,11 @@ class RunConfig:
         0.1, START, N_("Vector scale"),
         N_("The bound of a uniform start, the deviation of a normal one, or Xavier's gain."),
         high=10)
+    unknown_scale: float = _setting(
+        0.0, START, N_("Scale of unknown words"),
+        N_("Outside training, a word with no vector gets fixed random numbers up to this size; "
+           "0 gives it zeros."),
+        high=10)
     filter_start: str = _setting(
         "xavier", START, N_("Filter distribution"),
         N_("How the filters' weights start."),
@@ -141,6 +146,11 @@ class RunConfig:
         2.0, OPTIMIZER, N_("Rate of the vectors"),
         N_("The word vectors learn at this multiple of the learning rate."),
         high=100)
+    fine_tuning: float = _setting(
+        0.4, OPTIMIZER, N_("Fine-tuning strength"),
+        N_("Given vectors are good already, so their rate and their adversarial push are "
+           "multiplied by this."),
+        high=1)
     decay: float = _setting(
         1.0, OPTIMIZER, N_("Rate decay"),
         N_("The learning rate is multiplied by this at each stair; 1 keeps it constant."),
@@ -229,6 +239,11 @@ class RunConfig:
         # With only a few steps an epoch, patience would run out before anything is learnt.
         return self.batch_size or min(max(rows // 40, 4), 64)
 
+    @property
+    def vector_strength(self) -> float:
+        """The factor on `vector_rate` and `adversarial` in this mode."""
+        return 1 if self.mode == "rand" else self.fine_tuning
+
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
 
@@ -302,7 +317,7 @@ _PLAIN = RunConfig(
     widths=(3, 4, 5), padding="valid", dropout=0, word_dropout=0, label_smoothing=0, averaging=0,
     balance=0, patience=0, filter_start="normal", filter_scale=0.1, output_start="normal",
     output_scale=0.1, vector_start="normal", vector_scale=0.1, dim=128, filters=128, batch_size=64,
-    vector_rate=1, decay=1, epochs=25, adversarial=0,
+    vector_rate=1, fine_tuning=1, decay=1, epochs=25, adversarial=0,
 )  # fmt: skip
 
 PRESETS = {
@@ -313,7 +328,7 @@ PRESETS = {
         replace(
             _PLAIN, dim=300, filters=100, padding="full", vector_start="uniform", vector_scale=0.25,
             filter_start="uniform", filter_scale=0.01, output_scale=0, dropout=0.5, max_norm=1.5,
-            optimizer="adadelta", learning_rate=1, batch_size=50,
+            optimizer="adadelta", learning_rate=1, batch_size=50, unknown_scale=0.25,
         ),
     ),
     "britz2015": Preset(
@@ -348,5 +363,10 @@ def configure(preset: str = "default", /, **settings: Any) -> RunConfig:
     return replace(base, **changes)
 
 
+# Format 1 lacks these settings, and trained as these values do.
+_SINCE_FORMAT_2 = {"unknown_scale": 0, "fine_tuning": 1}
+
+
 def config_from_json(stored: Mapping[str, Any]) -> RunConfig:
-    return RunConfig(**{name: parse_setting(name, value) for name, value in stored.items()})
+    settings = _SINCE_FORMAT_2 | dict(stored)
+    return RunConfig(**{name: parse_setting(name, value) for name, value in settings.items()})

@@ -50,6 +50,12 @@ def test_every_file_of_it_opens(stored):
     assert (model.lexicon.spare is None) == model.multi_label
 
 
+def test_settings_that_format_1_lacks_have_the_values_that_it_trained_with(tmp_path):
+    folder = shutil.copytree(FIXTURES / "format-1" / "english", tmp_path / "run")
+    config = runs.Run(folder).info.config
+    assert (config.mode, config.fine_tuning, config.unknown_scale) == ("non-static", 1, 0)
+
+
 def test_a_newer_format_is_refused(stored):
     run, _ = stored
     for path in (run.folder / "data" / "dataset.json", run.folder / "run.json"):

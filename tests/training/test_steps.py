@@ -26,7 +26,7 @@ PATHS = [
 BATCH = 3
 PLAIN = RunConfig(
     widths=(1, 3), filters=5, dim=4, optimizer="sgd", learning_rate=0.1, dropout=0,
-    label_smoothing=0, averaging=0, balance=0, adversarial=0, vector_rate=1,
+    label_smoothing=0, averaging=0, balance=0, adversarial=0, vector_rate=1, fine_tuning=1,
 )  # fmt: skip
 SETTINGS = {
     "adadelta": {"optimizer": "adadelta", "learning_rate": 1},
@@ -160,6 +160,14 @@ def test_a_setting_changes_training_as_it_does_in_stock_pytorch(setting, path):
     expected, without = stock(config), stock(PLAIN)
     assert max((expected[name] - without[name]).abs().max() for name in expected) > 0.01
     assert_same(ours(config, path), expected)
+
+
+@pytest.mark.parametrize("path", PATHS)
+@pytest.mark.parametrize(("mode", "factor"), [("rand", 1), ("non-static", 0.25)])
+def test_fine_tuning_scales_the_rate_and_the_push_of_given_vectors_only(mode, factor, path):
+    config = replace(PLAIN, mode=mode, vector_rate=4, adversarial=0.4)
+    expected = stock(replace(config, vector_rate=4 * factor, adversarial=0.4 * factor))
+    assert_same(ours(replace(config, fine_tuning=0.25), path), expected)
 
 
 @pytest.mark.parametrize("path", PATHS)

@@ -34,6 +34,17 @@ def study_of(workspace, vary, epochs=1, **options):
     return Study.create(workspace, plan)
 
 
+def test_a_study_stored_in_format_1_resumes_with_the_settings_that_it_had(workspace):
+    stored = (paths.ROOT / "tests/fixtures/format-1/study.json").read_bytes()
+    with paths.replacing(workspace.folder / "studies" / "0123456789.json") as temporary:
+        temporary.write_bytes(stored)
+    [study] = studies(workspace)
+    study.train()
+    assert study.standing().state is State.FINISHED
+    configs = [study.run(slot).info.config for slot in study.slots]
+    assert [(each.dropout, each.fine_tuning) for each in configs] == [(0, 1), (0.5, 1)]
+
+
 def test_a_planted_effect_is_found_and_two_seeds_of_one_setting_do_not_differ(workspace):
     study = study_of(workspace, {"widths": "2, 1", "seed": "0, 10"}, epochs=5, seeds=1)
     study.train()
@@ -121,7 +132,7 @@ def test_a_setting_that_blows_up_costs_the_others_nothing(workspace):
 def test_a_damaged_or_newer_record_says_so_and_can_be_deleted(workspace):
     study = study_of(workspace, {}).start()
     path = workspace.folder / "studies" / f"{study.id}.json"
-    for content, cause in (("{", "damaged"), (json.dumps({"format": 2}), "newer")):
+    for content, cause in (("{", "damaged"), (json.dumps({"format": 99}), "newer")):
         path.write_text(content, encoding="utf-8")
         with pytest.raises(UserError, match=cause):
             find_study(workspace, study.id).standing()

@@ -110,3 +110,17 @@ def test_a_plan_survives_json(ready):
 def test_a_bad_request_is_refused_before_anything_trains(request_, cause):
     with pytest.raises(UserError, match=cause):
         plan_study(DATASET, **request_)
+
+
+@pytest.mark.parametrize(
+    ("setting", "mode", "idle"),
+    [
+        ("fine_tuning", "rand", True),
+        ("fine_tuning", "non-static", False),
+        ("adversarial", "static", True),
+        ("vector_rate", "rand", False),
+    ],
+)
+def test_a_setting_of_the_vectors_is_called_idle_in_a_mode_that_ignores_it(setting, mode, idle):
+    plan = plan_study(DATASET, {setting: "0.1, 0.2"}, settings={"mode": mode})
+    assert any("little or nothing" in str(note) for note in plan.notes) == idle

@@ -130,7 +130,7 @@ def _key_windows(
     network = model.network
     if model.thresholds is not None:
         logits = np.where(logits > model.thresholds, logits, -np.inf)
-    gains = (network.activate(best) - network.bias.relu()).numpy()  # over a text of unknown words
+    gains = (network.activate(best) - network.bias.relu()).numpy()  # over a text of zero vectors
     shares = gains * network.output.detach().numpy()[logits.argmax(1)]  # [text, feature]
 
     starts = winners.astype(np.int64) - model.filter_margins

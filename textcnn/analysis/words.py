@@ -37,7 +37,7 @@ class WordSpace:
         """[word, dim]. A word outside the training texts has its spare vector, or zeros."""
         lookup = self.lexicon.lookup(words)
         own = self._table[lookup.ids.numpy()]
-        return own if lookup.spare is None else own + lookup.spare.numpy()
+        return own if lookup.spare is None else own + lookup.spare.numpy() * lookup.known[:, None]
 
     def directions(self, words: Sequence[str]) -> np.ndarray:
         vectors = self.vectors(words)

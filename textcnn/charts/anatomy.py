@@ -57,6 +57,7 @@ def picture(
             "output": parameters.output,
         },
         "colours": {"for": theme.FOR, "against": theme.AGAINST, "activation": theme.ACTIVATION},
+        "unknownIsZero": trace.model.lexicon.noise is None,
         "texts": {name: _(text) for name, text in TEXTS.items()},
     }
 

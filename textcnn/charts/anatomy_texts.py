@@ -55,6 +55,7 @@ TEXTS = {
     "wordTitle": N_("“{word}” · token {position} of {count}"),
     "wordNote": N_("Looked up in the table of word vectors. Number {column} is {value}."),
     "unknownNote": N_("The model does not know this word, so its vector is all zeros."),
+    "noiseNote": N_("The model does not know this word, so its vector is fixed random numbers."),
     "paddingNote": N_("Padding is a vector of zeros. It lets a window hang over an end."),
     "poolTitle": N_("{filter} · max-pool over {count} windows"),
     "poolNote": N_("Only the maximum goes on, from “{phrase}”. The mean is just for comparison."),

@@ -64,7 +64,7 @@ def cells(
         word = tag(
             "div.unknown" if unknown else "div",
             tag("b", typed),
-            tag("small", "?" if unknown else views.signed(score)),
+            tag("small", views.shown_score(score, not unknown)),
             style=f"background:{theme.score_colour(score, largest)}",
             title=_("The model does not know this word.") if unknown else None,
         )

@@ -20,6 +20,11 @@ def signed(value: float, digits: int = 2) -> str:
     return f"{value:+z.{digits}f}".replace("-", "−")
 
 
+def shown_score(score: float, known: bool) -> str:
+    """An unknown word's score is worth writing only if it has one."""
+    return signed(score) if known or score else "?"
+
+
 def percent(share: float) -> str:
     """Never rounded to a certainty that the model does not have."""
     if 0.999 < share <= 1:
@@ -62,7 +67,7 @@ def coloured_words(
     parts: list[object] = []
     written = 0
     for position, (token, score) in enumerate(zip(tokens, values, strict=True)):
-        number = signed(score) if is_known[position] else "?"
+        number = shown_score(score, is_known[position])
         word = tag(
             "span.lab-word" if is_known[position] else "span.lab-word.unknown",
             # One typed character can give several tokens, and is still shown once.

@@ -1,5 +1,6 @@
 """A network together with the words and classes that its numbers stand for."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from textcnn.config import RunConfig
 from textcnn.model.network import PADDING, TextCNN
 from textcnn.vectors.table import VectorTable
 
@@ -21,12 +23,30 @@ class Lookup(NamedTuple):
     known: np.ndarray  # bool [word]
 
 
+class Noise(NamedTuple):
+    """Vectors for unknown words, as if they had been in the table and never trained."""
+
+    dim: int
+    bound: float
+
+    @classmethod
+    def of(cls, config: RunConfig, dim: int) -> "Noise | None":
+        return cls(dim, config.unknown_scale) if config.unknown_scale else None
+
+    def draw(self, words: Sequence[str]) -> np.ndarray:
+        """[word, dim], uniform. A hash, unlike a generator, is the same in every release."""
+        hashes = (hashlib.shake_128(word.encode(errors="replace")) for word in words)
+        numbers = np.frombuffer(b"".join(each.digest(2 * self.dim) for each in hashes), "<i2")
+        return numbers.reshape(-1, self.dim) * np.float32(self.bound / 2**15)
+
+
 @dataclass(frozen=True)
 class Lexicon:
     """The training words, which have rows 1 and up of the table, and frozen spare vectors."""
 
     words: list[str]
     spare: VectorTable | None = None
+    noise: Noise | None = None  # without it, an unknown word is zeros
 
     @cached_property
     def ids(self) -> dict[str, int]:
@@ -38,13 +58,18 @@ class Lexicon:
 
     def lookup(self, words: Sequence[str], device: torch.device | str = "cpu") -> Lookup:
         ids = self.rows(words)
-        known, spare = ids != PADDING, None
-        if self.spare is not None and not known.all():
+        known, source = ids != PADDING, self.spare or self.noise
+        if source is None or known.all():
+            return Lookup(torch.from_numpy(ids).to(device), None, known)
+        vectors = np.zeros((len(words), source.dim), np.float32)
+        if self.spare is not None:
             missing = np.flatnonzero(~known).tolist()
-            vectors = np.zeros((len(words), self.spare.dim), np.float32)
             vectors[missing], known[missing] = self.spare.lookup([words[at] for at in missing])
-            spare = torch.from_numpy(vectors).to(device)
-        return Lookup(torch.from_numpy(ids).to(device), spare, known)
+        if self.noise is not None:
+            # The empty word stands for padding.
+            unknown = [at for at in np.flatnonzero(~known).tolist() if words[at]]
+            vectors[unknown] = self.noise.draw([words[at] for at in unknown])
+        return Lookup(torch.from_numpy(ids).to(device), torch.from_numpy(vectors).to(device), known)
 
 
 @dataclass(frozen=True)

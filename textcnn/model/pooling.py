@@ -94,7 +94,7 @@ class DenseCorpus:
     def __init__(self, model: Model, corpus: Corpus) -> None:
         device = model.network.bias.device
         used = _distinct(corpus.ids, len(corpus.words))
-        # No word is empty, so the first one here is unknown and serves as padding.
+        # No word is empty, so the first one here is zeros and serves as padding.
         self._lookup: Lookup = model.lexicon.lookup(["", *(corpus.words[w] for w in used)], device)
         ids = dense.with_padding(np.searchsorted(used, corpus.ids) + 1, device)
         self._size = len(corpus)

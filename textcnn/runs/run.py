@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from textcnn.data.dataset import Dataset
     from textcnn.text.corpus import Corpus
 
-FORMAT = 1
+FORMAT = 2
 INFO, STATUS, EVENTS = "run.json", "status.json", "events.jsonl"
 MODEL, DECISIONS = "model.safetensors", "decisions.safetensors"
 QUEUED, STOP, LOCK = "queued", "stop", "lock"

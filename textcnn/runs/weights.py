@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from safetensors.numpy import load_file, save
 
-from textcnn.model.model import Lexicon, Model
+from textcnn.model.model import Lexicon, Model, Noise
 from textcnn.model.network import TextCNN
 from textcnn.paths import patiently, replacing
 from textcnn.runs.run import MODEL, Run
@@ -51,7 +51,8 @@ def load_model(run: Run) -> Model:
         network = TextCNN.with_weights(
             info.config, len(stored["words"]), len(info.classes), tensors
         )
-    return Model(network, Lexicon(stored["words"], spare), info.classes, thresholds)
+    noise = Noise.of(info.config, network.vectors.shape[1])
+    return Model(network, Lexicon(stored["words"], spare, noise), info.classes, thresholds)
 
 
 def load_start_vectors(run: Run) -> np.ndarray:

@@ -24,7 +24,7 @@ class Objective:
     def __init__(
         self, targets: np.ndarray, classes: int, config: RunConfig, device: torch.device
     ) -> None:
-        self.adversarial = config.adversarial
+        self.adversarial = config.adversarial * config.vector_strength
         self._multi_label = targets.ndim > 1
         self._targets = torch.tensor(targets, device=device)
         weights = class_weights(targets, classes, config.balance)

@@ -79,7 +79,7 @@ class Optimizer:
             correction = np.sqrt(1 - rules.BETA2 ** (steps + 1))
             rate = rate * correction / (1 - rules.BETA1 ** (steps + 1))
             eps, row_eps = rules.ADAM_EPS * correction, np.full(count, rules.ADAM_EPS)
-        row_rate = rate * config.vector_rate
+        row_rate = rate * config.vector_rate * config.vector_strength
         if self._shrinks:
             # (1 - rate * l2) * v - rate * g, with the shrinking left to the next catch-up.
             left = 1 - row_rate * config.l2

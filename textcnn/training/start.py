@@ -9,7 +9,7 @@ from torch import Tensor
 
 from textcnn.config import RunConfig
 from textcnn.messages import UserError
-from textcnn.model.model import Lexicon, Model
+from textcnn.model.model import Lexicon, Model, Noise
 from textcnn.model.network import PADDING, TextCNN
 from textcnn.text.corpus import Corpus
 from textcnn.text.vocabulary import commonest_words
@@ -62,7 +62,8 @@ def untrained_model(
     network.bias.data.fill_(config.bias_start)
     network.output_bias.data.fill_(config.bias_start)
 
-    lexicon = Lexicon(words, given.spare if given and given.spare.words else None)
+    spare = given.spare if given and given.spare.words else None
+    lexicon = Lexicon(words, spare, Noise.of(config, dim))
     thresholds = np.zeros(len(classes), np.float32) if multi_label else None
     return Model(network, lexicon, classes, thresholds), given
 

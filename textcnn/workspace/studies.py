@@ -22,7 +22,7 @@ from textcnn.workspace import limits, queue
 from textcnn.workspace.studies_plan import Plan
 from textcnn.workspace.workspace import Workspace
 
-FORMAT = 1
+FORMAT = 2
 _ID = re.compile(r"[0-9a-f]{10}")
 
 

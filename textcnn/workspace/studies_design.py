@@ -212,6 +212,7 @@ def _unconnected(
     """A switch that does nothing would look like proof that the thing it names does nothing."""
     decays = any(c.decay < 1 and c.decay_steps < c.epochs * batches for c in configs)
     corpus = any(config.vectors == CORPUS_VECTORS for config in configs)
+    tunes = any(config.mode in ("non-static", "multichannel") for config in configs)
     needs = [
         (
             ("decay", "decay_steps"),
@@ -220,6 +221,12 @@ def _unconnected(
         ),
         (("l2_covers",), any(config.l2 for config in configs), Message("the L2 penalty is 0")),
         (("word2vec", "unlabelled"), corpus, Message("no run uses word2vec from the corpus")),
+        (("fine_tuning",), tunes, Message("no run trains given vectors")),
+        (
+            ("vector_rate", "adversarial"),
+            any(config.mode != "static" and config.vector_strength for config in configs),
+            Message("no run trains its vectors"),
+        ),
         (("unit", "dictionary"), base.language == "zh", Message("the texts are not Chinese")),
     ]
     for names, met, reason in needs:

@@ -96,7 +96,7 @@ function word({ scene, theme, pointed: { position, channel, column } }, area) {
     body,
     note: scene.known[position]
       ? scene.say("wordNote", { column: column + 1, value })
-      : scene.say("unknownNote"),
+      : scene.say(scene.unknownIsZero ? "unknownNote" : "noiseNote"),
   };
 }
 
