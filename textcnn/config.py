@@ -165,11 +165,11 @@ class RunConfig:
         high=8192)
 
     dropout: float = _setting(
-        0.5, REGULARIZATION, N_("Dropout"),
+        0.3, REGULARIZATION, N_("Dropout"),
         N_("The share of pooled features that is hidden at random in each step."),
         high=0.95)
     word_dropout: float = _setting(
-        0.1, REGULARIZATION, N_("Word dropout"),
+        0.06, REGULARIZATION, N_("Word dropout"),
         N_("The share of words that is treated as unknown, at random, in each epoch."),
         high=0.95)
     adversarial: float = _setting(
