@@ -133,6 +133,10 @@ class RunConfig:
         0.0, START, N_("Starting bias"),
         N_("The value at which every bias starts."),
         low=-10, high=10)
+    prior_start: bool = _setting(
+        True, START, N_("Start from the class shares"),
+        N_("The output bias starts at how common each class is, so that a text with no known word "
+           "gets the commonest."))
 
     optimizer: str = _setting(
         "adam", OPTIMIZER, N_("Optimizer"),
@@ -317,7 +321,7 @@ _PLAIN = RunConfig(
     widths=(3, 4, 5), padding="valid", dropout=0, word_dropout=0, label_smoothing=0, averaging=0,
     balance=0, patience=0, filter_start="normal", filter_scale=0.1, output_start="normal",
     output_scale=0.1, vector_start="normal", vector_scale=0.1, dim=128, filters=128, batch_size=64,
-    vector_rate=1, fine_tuning=1, decay=1, epochs=25, adversarial=0,
+    vector_rate=1, fine_tuning=1, decay=1, epochs=25, adversarial=0, prior_start=False,
 )  # fmt: skip
 
 PRESETS = {
@@ -364,7 +368,7 @@ def configure(preset: str = "default", /, **settings: Any) -> RunConfig:
 
 
 # Format 1 lacks these settings, and trained as these values do.
-_SINCE_FORMAT_2 = {"unknown_scale": 0, "fine_tuning": 1}
+_SINCE_FORMAT_2 = {"unknown_scale": 0, "prior_start": False, "fine_tuning": 1}
 
 
 def config_from_json(stored: Mapping[str, Any]) -> RunConfig:

@@ -53,7 +53,7 @@ def test_every_file_of_it_opens(stored):
 def test_settings_that_format_1_lacks_have_the_values_that_it_trained_with(tmp_path):
     folder = shutil.copytree(FIXTURES / "format-1" / "english", tmp_path / "run")
     config = runs.Run(folder).info.config
-    assert (config.mode, config.fine_tuning, config.unknown_scale) == ("non-static", 1, 0)
+    assert (config.fine_tuning, config.unknown_scale, config.prior_start) == (1, 0, False)
 
 
 def test_a_newer_format_is_refused(stored):

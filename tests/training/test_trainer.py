@@ -7,12 +7,14 @@ import torch
 from tests.networks import DEVICES
 from textcnn import metrics
 from textcnn.config import PRESETS, configure
+from textcnn.data import catalogue
 from textcnn.data.dataset import Dataset, Split
 from textcnn.model.pooling import Pooler
 from textcnn.runs.records import Epoch
 from textcnn.text.corpus import Corpus
 from textcnn.text.tokenizer import cut_dataset
 from textcnn.training.job import split_examples
+from textcnn.training.objective import Objective, class_weights, prior_logits
 from textcnn.training.start import untrained_model
 from textcnn.training.trainer import Trainer
 
@@ -154,3 +156,26 @@ def test_starting_weights_follow_their_distribution(part, shape, bound, deviatio
     assert bound is None or weights.abs().max().item() == pytest.approx(bound, rel=0.02)
     assert set(network.bias.tolist()) == set(network.output_bias.tolist()) == {0.25}
     assert not network.vectors[0].any()
+
+
+@pytest.mark.parametrize("balance", [0, 0.5])
+@pytest.mark.parametrize("multi_label", [False, True])
+def test_the_prior_start_is_the_best_answer_to_a_text_that_says_nothing(multi_label, balance):
+    random, shares = np.random.default_rng(0), [0.6, 0.3, 0.1]
+    targets = random.random((200, 3)) < shares if multi_label else random.choice(3, 200, p=shares)
+    config = configure(balance=balance, label_smoothing=0)
+    prior = torch.from_numpy(prior_logits(targets, class_weights(targets, 3, balance)))
+    objective = Objective(targets, 3, config, torch.device("cpu"))
+
+    def slope(logits):
+        return objective.gradient(logits.expand(200, 3), torch.arange(200)).sum(0).abs().max()
+
+    assert slope(prior) < 1e-6 < 0.05 < slope(prior * 0)
+
+
+def test_by_default_a_text_with_no_known_word_gets_the_commonest_class(public_data):
+    """In MPQA's short phrases, the words alone can carry the large class's lead."""
+    dataset = catalogue.load("mpqa")
+    model, *_ = trained(dataset, dim=None, filters=None, learning_rate=None, epochs=3)
+    logits = Pooler(model).logits(Corpus.from_tokens([["zzzz"]]))
+    assert logits.argmax() == dataset.class_counts().argmax()

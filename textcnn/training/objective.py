@@ -20,6 +20,15 @@ def class_weights(targets: np.ndarray, classes: int, balance: float) -> np.ndarr
     return weights / weights[targets].mean()
 
 
+def prior_logits(targets: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The logits with the least loss for a text that says nothing, given `class_weights`."""
+    counts = np.maximum(metrics.class_counts(targets, len(weights)), 1)
+    logits = np.log(counts * weights)
+    if targets.ndim > 1:
+        return logits - np.log(np.maximum(len(targets) - counts, 1))
+    return logits - logits.mean()
+
+
 class Objective:
     def __init__(
         self, targets: np.ndarray, classes: int, config: RunConfig, device: torch.device

@@ -22,7 +22,7 @@ from textcnn.runs.records import Epoch, Progress
 from textcnn.text.corpus import Corpus
 from textcnn.training.calibration import calibrate, fit_labels
 from textcnn.training.dense_steps import DenseSteps
-from textcnn.training.objective import Objective, class_weights
+from textcnn.training.objective import Objective, class_weights, prior_logits
 from textcnn.training.optimizer import Optimizer, learning_rates
 from textcnn.training.packed_steps import PackedSteps
 
@@ -53,6 +53,9 @@ class Trainer:
             config.balance > 0 and metrics.accuracy_misleads(train.targets, classes)
         )
         self._class_weights = class_weights(train.targets, classes, config.balance)
+        if config.prior_start:
+            prior = prior_logits(train.targets, self._class_weights)
+            model.network.output_bias.data += torch.from_numpy(prior)
         network = model.network.to(device).train()
         self._best_weights = copy.deepcopy(network.state_dict())
         compiled = device.type == "cpu" and packed.AVAILABLE
