@@ -5,7 +5,10 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
+from itertools import product
+from multiprocessing import get_context
 
 import torch
 
@@ -20,15 +23,25 @@ CUDA = torch.device("cuda")
 KIM = configure("kim2014")
 
 
-def epochs_on_mr(splits: harness.Splits) -> None:
+def race_on_mr(names: list[str]) -> tuple[dict[str, float], dict[str, float]]:
+    splits = harness.cut(catalogue.load("mr"), KIM)
     torch.ones(1, device=CUDA).sum().item()  # starting CUDA belongs to nobody's first epoch
     runners = {
-        "ours": harness.our_epochs(splits, KIM, CUDA),
-        "tuned": harness.stock_epochs(splits, KIM, "tuned", CUDA),
-        "compiled": harness.stock_epochs(splits, KIM, "compiled", CUDA),
+        name: harness.our_epochs(splits, KIM, CUDA)
+        if name == "ours"
+        else harness.stock_epochs(splits, KIM, name, CUDA)
+        for name in names
     }
-    first, usual = harness.race(runners, rounds=9)
-    for name in runners:
+    return harness.race(runners, rounds=9)
+
+
+def epochs_on_mr() -> None:
+    first, usual = race_on_mr(["ours", "tuned"])
+    # Apart, so that torch.compile's CUDA graphs and ours cannot disturb each other.
+    with ProcessPoolExecutor(1, get_context("spawn")) as apart:
+        compiling, compiled = apart.submit(race_on_mr, ["compiled"]).result()
+    first, usual = first | compiling, usual | compiled
+    for name in usual:
         print(
             f"MR, {name}: {usual[name]:.3f} s an epoch, {usual[name] / usual['ours']:.1f} times "
             f"ours; first epoch {first[name]:.1f} s"
@@ -58,27 +71,27 @@ def ten_folds() -> None:
         print(f"textcnn study mr {' '.join(options)}: {time.perf_counter() - started:.0f} s")
 
 
-def accuracy_by_device(splits: harness.Splits) -> None:
+def accuracy_by_device() -> None:
+    splits = harness.cut(catalogue.load("mr"), KIM)
     test = splits[Split.TEST]
-    for device in (CUDA, harness.CPU):
+    for preset, device in product(("kim2014", "default"), (CUDA, harness.CPU)):
         scores = []
         for seed in range(5):
-            trainer = harness.trainer(splits, replace(KIM, seed=seed, epochs=10), device)
+            trainer = harness.trainer(splits, configure(preset, seed=seed, epochs=10), device)
             list(trainer.run())
             decisions = Pooler(trainer.best_model()).logits(test.corpus).argmax(1)
             scores.append(100 * metrics.score(decisions, test.targets, 2).accuracy)
         mean, deviation = statistics.mean(scores), statistics.stdev(scores)
-        print(f"MR test accuracy on {device}, 5 seeds of 10 epochs: {mean:.1f} ± {deviation:.1f}")
+        print(f"MR, {preset} on {device}, 5 seeds of 10 epochs: {mean:.1f} ± {deviation:.1f}")
 
 
 def main() -> None:
     torch.set_num_threads(min(torch.get_num_threads(), 4))
     print(harness.hardware(CUDA))
-    splits = harness.cut(catalogue.load("mr"), KIM)
-    epochs_on_mr(splits)
+    epochs_on_mr()
     a_million_texts()
     ten_folds()
-    accuracy_by_device(splits)
+    accuracy_by_device()
 
 
 if __name__ == "__main__":
