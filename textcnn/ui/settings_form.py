@@ -8,6 +8,7 @@ import streamlit as st
 from textcnn.config import SETTINGS, RunConfig
 from textcnn.messages import _
 from textcnn.ui.inert import plain
+from textcnn.workspace.studies_plan import value_text
 
 
 def setting_widget(name: str, start: RunConfig, *, key: str) -> Any:
@@ -65,4 +66,4 @@ def setting_text(value: object) -> str:
     """A setting's value as one would type it."""
     if isinstance(value, tuple):
         return ", ".join(map(str, value))
-    return f"{value:g}" if isinstance(value, float) else str(value)
+    return value_text(value)
