@@ -19,7 +19,7 @@ class Lookup(NamedTuple):
     """Where some words' vectors are."""
 
     ids: Tensor  # [word] rows of the network's table
-    spare: Tensor | None  # [word, dim], zero for words that have a row
+    spare: Tensor | None  # [word, dim], spare vectors or noise; zero for words that have a row
     known: np.ndarray  # bool [word]
 
 

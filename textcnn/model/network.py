@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from textcnn.config import RunConfig
 
-PADDING = 0  # the id of the zero vector, which padding and dropped words share
+PADDING = 0  # the id of the zero vector, which padding and words with no row share
 
 
 class TextCNN(nn.Module):
