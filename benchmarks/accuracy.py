@@ -25,7 +25,7 @@ from textcnn.config import MODES, RunConfig, configure
 from textcnn.data import catalogue
 from textcnn.data.dataset import Dataset, Split
 from textcnn.data.splits import fold
-from textcnn.model.pooling import Pooler
+from textcnn.model.inference import Pooler
 from textcnn.text.tokenizer import cut_dataset
 from textcnn.training.devices import choose_device
 

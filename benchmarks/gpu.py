@@ -17,7 +17,7 @@ from textcnn import metrics
 from textcnn.config import configure
 from textcnn.data import catalogue
 from textcnn.data.dataset import Split
-from textcnn.model.pooling import Pooler
+from textcnn.model.inference import Pooler
 
 CUDA = torch.device("cuda")
 KIM = configure("kim2014")

@@ -13,7 +13,7 @@ from textcnn.analysis.ngrams import top_ngrams
 from textcnn.classifier import Classifier, train_dataset
 from textcnn.data import catalogue
 from textcnn.data.dataset import Dataset
-from textcnn.model.pooling import Pooler
+from textcnn.model.inference import Pooler
 
 
 def from_ids(classifier: Classifier) -> None:

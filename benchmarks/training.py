@@ -10,7 +10,7 @@ from benchmarks import harness
 from textcnn.config import MODES, RunConfig, configure
 from textcnn.data import catalogue
 from textcnn.data.dataset import Split
-from textcnn.model import packed
+from textcnn.model.fast import packed
 
 KIM = configure("kim2014", device="cpu")
 

@@ -14,9 +14,9 @@ import torch
 from tests.networks import corpus_of
 from textcnn.analysis.filters import Survey
 from textcnn.config import configure
+from textcnn.model.inference import Pooler
 from textcnn.model.model import Lexicon, Model
 from textcnn.model.network import TextCNN
-from textcnn.model.pooling import Pooler
 
 #        text:  ab  cab  bb  ad  ac  cc  abcc  dd
 # filter 0:      4   4    3   2   0   0   4     0

@@ -15,8 +15,8 @@ import numpy as np
 from textcnn import metrics
 from textcnn.config import configure
 from textcnn.messages import UserError
+from textcnn.model.inference import Pooler
 from textcnn.model.model import Model
-from textcnn.model.pooling import Pooler
 from textcnn.model.trace import Trace, trace
 from textcnn.runs.run import OWN_DATA, Run
 from textcnn.runs.weights import load_model

@@ -9,8 +9,8 @@ from textcnn.analysis import answers
 from textcnn.config import configure
 from textcnn.data.options import Upload
 from textcnn.data.reading import read_texts
+from textcnn.model.inference import Pooler
 from textcnn.model.model import Lexicon
-from textcnn.model.pooling import Pooler
 from textcnn.model.trace import trace
 from textcnn.text.tokenizer import Tokenizer
 

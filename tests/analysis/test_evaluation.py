@@ -12,7 +12,7 @@ from textcnn.config import RunConfig, configure
 from textcnn.data.dataset import Split
 from textcnn.data.options import ReadOptions, Upload
 from textcnn.messages import UserError
-from textcnn.model.pooling import Pooler
+from textcnn.model.inference import Pooler
 
 SMALL = RunConfig(dim=4, filters=3)
 

@@ -10,9 +10,9 @@ from textcnn.analysis.filters import Survey
 from textcnn.analysis.one_filter import FilterStudy, Match, best_words, find_threshold
 from textcnn.analysis.switching import switch_off
 from textcnn.config import MODES, configure
+from textcnn.model.inference import Pooler
 from textcnn.model.model import Lexicon, Model
 from textcnn.model.network import TextCNN
-from textcnn.model.pooling import Pooler
 from textcnn.model.trace import trace
 from textcnn.text.tokenizer import Token
 

@@ -6,9 +6,9 @@ import torch.nn.functional as F
 from textcnn.analysis import probes
 from textcnn.analysis.words import WordSpace
 from textcnn.config import configure
+from textcnn.model.inference import Pooler
 from textcnn.model.model import Lexicon, Model
 from textcnn.model.network import TextCNN
-from textcnn.model.pooling import Pooler
 from textcnn.model.trace import trace
 from textcnn.text.corpus import Corpus
 from textcnn.text.tokenizer import Token

@@ -6,7 +6,7 @@ from tests.paper import TEXTS, paper_model, paper_survey
 from textcnn.analysis.filters import switched_off
 from textcnn.analysis.switching import edited_model, logits_without, score_without, switch_off
 from textcnn.config import configure
-from textcnn.model.pooling import Pooler
+from textcnn.model.inference import Pooler
 from textcnn.training.trainer import Examples
 
 TARGETS = np.array([1, 1, 1, 1, 0, 0, 0, 0])

@@ -8,9 +8,9 @@ from tests.networks import WORDS, random_model
 from tests.paper import paper_model
 from textcnn.analysis.words import WordChange, WordMap, WordSpace, leanings
 from textcnn.config import configure
+from textcnn.model.inference import Pooler
 from textcnn.model.model import Lexicon, Model
 from textcnn.model.network import TextCNN
-from textcnn.model.pooling import Pooler
 from textcnn.vectors.table import VectorTable
 
 #                 padding   good    bad     fine    the

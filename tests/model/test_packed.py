@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from tests.networks import WORDS, corpus_of, padded_ids, random_model, readable_logits
 from textcnn.config import MODES, RunConfig
-from textcnn.model import packed, pooling
+from textcnn.model import inference as pooling
+from textcnn.model.fast import packed
 
 pytestmark = pytest.mark.skipif(not packed.AVAILABLE, reason="numba is not installed")
 

@@ -8,8 +8,8 @@ from tests.recipes import SMALL
 from textcnn.analysis.words import WordSpace
 from textcnn.charts import playground
 from textcnn.classifier import train_dataset
+from textcnn.model.inference import Pooler
 from textcnn.model.model import Lexicon, Noise
-from textcnn.model.pooling import Pooler
 from textcnn.text.corpus import Corpus
 from textcnn.vectors.table import VectorTable
 

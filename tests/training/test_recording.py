@@ -12,8 +12,8 @@ from textcnn.analysis.ngrams import top_ngrams
 from textcnn.config import configure
 from textcnn.data.dataset import Split
 from textcnn.messages import UserError
-from textcnn.model import packed
-from textcnn.model.pooling import Pooler
+from textcnn.model.fast import packed
+from textcnn.model.inference import Pooler
 from textcnn.runs.archive import export_run, import_run
 from textcnn.runs.recording import MOST_BYTES, RECORDING, load_recording, save_recording
 from textcnn.runs.records import Epoch

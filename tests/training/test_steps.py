@@ -11,11 +11,11 @@ import torch.nn.functional as F
 
 from tests.networks import WORDS, corpus_of, padded_ids, random_model, readable_logits
 from textcnn.config import MODES, RunConfig
-from textcnn.model import dense, packed
-from textcnn.training.dense_steps import DenseSteps
+from textcnn.model.fast import dense, packed
+from textcnn.training.fast.dense_steps import DenseSteps
+from textcnn.training.fast.optimizer import Optimizer
+from textcnn.training.fast.packed_steps import PackedSteps
 from textcnn.training.objective import Objective
-from textcnn.training.optimizer import Optimizer
-from textcnn.training.packed_steps import PackedSteps
 
 needs_numba = pytest.mark.skipif(not packed.AVAILABLE, reason="numba is not installed")
 PATHS = [

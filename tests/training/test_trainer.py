@@ -9,7 +9,7 @@ from textcnn import metrics
 from textcnn.config import PRESETS, configure
 from textcnn.data import catalogue
 from textcnn.data.dataset import Dataset, Split
-from textcnn.model.pooling import Pooler
+from textcnn.model.inference import Pooler
 from textcnn.runs.records import Epoch
 from textcnn.text.corpus import Corpus
 from textcnn.text.tokenizer import cut_dataset

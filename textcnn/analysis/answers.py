@@ -13,8 +13,8 @@ from textcnn.analysis.evaluation import confidence, unknown_shares
 from textcnn.analysis.reliability import is_unsure
 from textcnn.data.export import with_columns
 from textcnn.messages import _
+from textcnn.model.inference import Pooler
 from textcnn.model.model import Model
-from textcnn.model.pooling import Pooler
 from textcnn.text.tokenizer import Tokenizer
 
 _TEXTS_PER_STEP = 10_000

@@ -10,7 +10,7 @@ import numpy as np
 
 from textcnn import metrics
 from textcnn.data.dataset import Dataset, Split
-from textcnn.model.pooling import Pooler
+from textcnn.model.inference import Pooler
 from textcnn.text.corpus import Corpus
 
 LENGTH_SLICES = 4

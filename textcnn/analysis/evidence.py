@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from torch import Tensor
 
     from textcnn.analysis.ngrams import Ngram
-    from textcnn.model.pooling import Pooler
+    from textcnn.model.inference import Pooler
     from textcnn.model.trace import Trace
 
 _TEXTS_PER_PART = 2**14

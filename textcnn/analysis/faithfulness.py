@@ -15,7 +15,7 @@ from textcnn.messages import UserError
 from textcnn.text.corpus import Corpus
 
 if TYPE_CHECKING:
-    from textcnn.model.pooling import Pooler
+    from textcnn.model.inference import Pooler
     from textcnn.model.trace import Trace
 
 RANDOM = "random"

@@ -13,8 +13,8 @@ from torch import Tensor
 
 from textcnn import metrics
 from textcnn.analysis.ngrams import Ngram, top_ngrams
+from textcnn.model.inference import Pooler
 from textcnn.model.model import Model
-from textcnn.model.pooling import Pooler
 from textcnn.text.corpus import Corpus
 
 # A larger corpus is sampled, so that memory and waiting stay bounded.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from torch import Tensor
 
-from textcnn.model.pooling import Pooler
+from textcnn.model.inference import Pooler
 from textcnn.text.corpus import Corpus
 
 _WINNER = np.dtype(

@@ -10,8 +10,8 @@ import torch.nn.functional as F
 from textcnn import metrics
 from textcnn.analysis.filters import output_weights, pool
 from textcnn.analysis.words import WordSpace
+from textcnn.model.inference import Pooler
 from textcnn.model.model import Model
-from textcnn.model.pooling import Pooler
 from textcnn.model.trace import Trace
 from textcnn.text.corpus import Corpus
 

@@ -16,8 +16,8 @@ from torch import Tensor
 from textcnn import metrics
 from textcnn.analysis.filters import output_logits, pool, sample_rows, switched_off
 from textcnn.config import RunConfig
+from textcnn.model.inference import Pooler
 from textcnn.model.model import Model
-from textcnn.model.pooling import Pooler
 from textcnn.training.calibration import calibrate
 from textcnn.training.objective import class_weights
 from textcnn.training.trainer import Examples

@@ -8,8 +8,8 @@ import numpy as np
 import torch
 
 from textcnn.analysis.filters import output_logits, pool
+from textcnn.model.inference import Pooler
 from textcnn.model.model import Model
-from textcnn.model.pooling import Pooler
 from textcnn.text.corpus import Corpus
 
 _LEAST_FOR_TSNE = 10

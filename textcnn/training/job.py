@@ -11,8 +11,8 @@ from textcnn.config import RunConfig
 from textcnn.data.dataset import Dataset, Split
 from textcnn.data.splits import require_trainable
 from textcnn.messages import Message, UserError
+from textcnn.model.inference import Pooler
 from textcnn.model.model import Model
-from textcnn.model.pooling import Pooler
 from textcnn.runs import weights
 from textcnn.runs.recording import save_recording
 from textcnn.runs.records import Epoch, Info, Progress, State, Status

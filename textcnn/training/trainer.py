@@ -14,17 +14,17 @@ import torch
 from textcnn import metrics
 from textcnn.config import RunConfig
 from textcnn.messages import UserError
-from textcnn.model import packed
+from textcnn.model.fast import packed
+from textcnn.model.inference import DenseCorpus, Pooler
 from textcnn.model.model import Model
 from textcnn.model.network import TextCNN
-from textcnn.model.pooling import DenseCorpus, Pooler
 from textcnn.runs.records import Epoch, Progress
 from textcnn.text.corpus import Corpus
 from textcnn.training.calibration import calibrate, fit_labels
-from textcnn.training.dense_steps import DenseSteps
+from textcnn.training.fast.dense_steps import DenseSteps
+from textcnn.training.fast.optimizer import Optimizer, learning_rates
+from textcnn.training.fast.packed_steps import PackedSteps
 from textcnn.training.objective import Objective, class_weights, prior_logits
-from textcnn.training.optimizer import Optimizer, learning_rates
-from textcnn.training.packed_steps import PackedSteps
 
 _POINTS_PER_EPOCH = 8
 _TOKENS_PER_POINT = {"cpu": 150_000, "mps": 150_000, "cuda": 2_000_000}

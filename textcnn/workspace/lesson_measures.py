@@ -14,7 +14,7 @@ from textcnn.analysis.words import WordSpace
 from textcnn.classifier import Classifier
 from textcnn.data.dataset import Split
 from textcnn.messages import N_
-from textcnn.model.pooling import Pooler
+from textcnn.model.inference import Pooler
 from textcnn.runs.records import Epoch, Progress
 from textcnn.runs.run import Run
 from textcnn.text.corpus import Corpus

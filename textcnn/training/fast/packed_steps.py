@@ -4,10 +4,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from textcnn.model import packed
+from textcnn.model.fast import packed
 from textcnn.model.network import TextCNN
+from textcnn.training.fast.optimizer import LAYERS, Optimizer
 from textcnn.training.objective import Objective
-from textcnn.training.optimizer import LAYERS, Optimizer
 
 
 class PackedSteps:

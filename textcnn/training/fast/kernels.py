@@ -3,8 +3,8 @@
 import numpy as np
 from numba import njit, prange
 
-from textcnn.model.kernels import PRANGE_ONLY
-from textcnn.training import rules
+from textcnn.model.fast.kernels import PRANGE_ONLY
+from textcnn.training.fast import rules
 
 _direction = njit(inline="always")(rules.direction)
 # Averages that fade into denormal numbers make Intel processors many times slower.

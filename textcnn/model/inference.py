@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from textcnn.model import dense, packed
+from textcnn.model.fast import dense, packed
 from textcnn.model.model import Lookup, Model
 from textcnn.text.corpus import Corpus
 

@@ -41,7 +41,7 @@ class Packed:
     """`TextCNN.best_windows` and its gradient, on the network's own parameters."""
 
     def __init__(self, network: TextCNN) -> None:
-        from textcnn.model import kernels
+        from textcnn.model.fast import kernels
 
         self._kernels = kernels
         self._network = network

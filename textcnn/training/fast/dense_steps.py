@@ -14,10 +14,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from textcnn.model import dense
+from textcnn.model.fast import dense
 from textcnn.model.network import TextCNN
+from textcnn.training.fast.optimizer import Optimizer
 from textcnn.training.objective import Objective
-from textcnn.training.optimizer import Optimizer
 
 
 def padded_length(longest: int) -> int:

@@ -14,7 +14,7 @@ from torch import Tensor
 
 from textcnn.config import RunConfig
 from textcnn.model.network import PADDING, TextCNN
-from textcnn.training import rules
+from textcnn.training.fast import rules
 
 LAYERS = ("filters", "bias", "output", "output_bias")
 _L2_COVERS = {
@@ -156,7 +156,7 @@ class Optimizer:
         self, values: Tensor, state: Tensor, ids: Tensor | None, gradient: Tensor,
         keep: Tensor | None, rate: Tensor, eps: Tensor,
     ) -> None:  # fmt: skip
-        from textcnn.training.kernels import update_rows
+        from textcnn.training.fast.kernels import update_rows
 
         update_rows(
             self._kind,

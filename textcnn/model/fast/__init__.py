@@ -1,0 +1,1 @@
+"""Quicker ways to the network's answers. Each is checked against network.py before use."""

@@ -1,0 +1,1 @@
+"""Quicker ways to the plain training step, on the network's own parameters."""
