@@ -11,8 +11,8 @@ from pathlib import Path
 
 from benchmarks import harness
 from textcnn.messages import LANGUAGES
-from textcnn.workspace.lesson_files import Lesson, lesson_paths, read_lesson
-from textcnn.workspace.lessons import Experiment, Result
+from textcnn.workspace.lessons.experiment import Experiment, Result
+from textcnn.workspace.lessons.files import Lesson, lesson_paths, read_lesson
 from textcnn.workspace.workspace import Workspace
 
 SEEDS = 5

@@ -10,7 +10,8 @@ import numpy as np
 
 from textcnn.config import configure
 from textcnn.data import catalogue
-from textcnn.workspace import label_check, queue
+from textcnn.workspace import queue
+from textcnn.workspace.corrections import label_check
 from textcnn.workspace.workspace import Workspace
 
 PLANTED_SHARE = 0.05

@@ -3,8 +3,9 @@
 import time
 
 from textcnn.config import configure
-from textcnn.workspace import classroom, queue, worker
-from textcnn.workspace.limits import FILE
+from textcnn.workspace import queue, worker
+from textcnn.workspace.classroom import joining as classroom
+from textcnn.workspace.classroom.limits import FILE
 
 SMALL = {"dim": 8, "filters": 4, "epochs": 2, "learning_rate": 0.02, "device": "cpu"}
 ENDLESS = {"epochs": 1000, "patience": 0, "batch_size": 1}

@@ -8,7 +8,9 @@ from tests.browser.driver import serving, wait_until
 from tests.homes import ENDLESS, submit
 from textcnn.runs.records import State
 from textcnn.runs.run import Run, is_held
-from textcnn.workspace import classroom, queue, sharing
+from textcnn.workspace import queue
+from textcnn.workspace.classroom import joining as classroom
+from textcnn.workspace.classroom import sharing
 from textcnn.workspace.studies import studies
 from textcnn.workspace.workspace import copy_stored
 

@@ -7,7 +7,7 @@ from python_calamine import CalamineWorkbook
 
 from textcnn.classifier import Classifier
 from textcnn.data.dataset import Split
-from textcnn.workspace import label_check
+from textcnn.workspace.corrections import label_check
 
 
 def upload(tab, name, content):

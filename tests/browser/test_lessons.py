@@ -3,8 +3,8 @@ import re
 import numpy as np
 
 from textcnn.classifier import Classifier
-from textcnn.workspace.lesson_files import lesson_paths, read_lesson
-from textcnn.workspace.lessons import Experiment, Result
+from textcnn.workspace.lessons.experiment import Experiment, Result
+from textcnn.workspace.lessons.files import lesson_paths, read_lesson
 
 
 def run_lesson(tab, workspace, name, language="en"):

@@ -8,7 +8,7 @@ from tests.browser.conftest import finished
 from tests.homes import submit
 from textcnn import paths
 from textcnn.data.dataset import Dataset
-from textcnn.workspace import sharing
+from textcnn.workspace.classroom import sharing
 from textcnn.workspace.workspace import Workspace
 
 pytest.importorskip("streamlit")

@@ -20,7 +20,7 @@ from textcnn.runs.archive import export_run, import_run
 from textcnn.runs.recipe import recipe
 from textcnn.runs.records import State
 from textcnn.vectors.sources import load_vectors, unlabelled_texts
-from textcnn.workspace.fixing import set_unsure_percent, unsure_percent
+from textcnn.workspace.corrections.fixing import set_unsure_percent, unsure_percent
 
 TEXTS = ["really good wba", "quite bad", "新词 unheard of", ""]
 

@@ -9,10 +9,13 @@ from textcnn.messages import UserError
 from textcnn.runs.records import State
 from textcnn.text.tokenizer import cut_dataset
 from textcnn.training.job import new_info
-from textcnn.workspace import classroom, fixing, label_check, queue, sharing, worker
+from textcnn.workspace import queue, worker
+from textcnn.workspace.classroom import joining as classroom
+from textcnn.workspace.classroom import sharing
+from textcnn.workspace.classroom.limits import FILE, read_limits
+from textcnn.workspace.corrections import fixing, label_check
 from textcnn.workspace.demos import ensure_demos
 from textcnn.workspace.editing import save_without
-from textcnn.workspace.limits import FILE, read_limits
 from textcnn.workspace.workspace import Workspace
 
 VECTORS = b"good 1 0\nbad 0 1\n"

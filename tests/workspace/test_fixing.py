@@ -10,7 +10,8 @@ from textcnn.config import configure
 from textcnn.data.dataset import Dataset, Split
 from textcnn.messages import UserError
 from textcnn.training.job import train_run
-from textcnn.workspace import fixing, label_check, queue
+from textcnn.workspace import queue
+from textcnn.workspace.corrections import fixing, label_check
 from textcnn.workspace.workspace import Workspace
 
 SMALL = configure(dim=16, filters=8, epochs=8, learning_rate=0.01, device="cpu")

@@ -9,9 +9,9 @@ from textcnn.charts.lessons import reading
 from textcnn.data.dataset import Split
 from textcnn.messages import UserError
 from textcnn.vectors import catalogue
-from textcnn.workspace.lesson_data import DataRecipe, make_dataset
-from textcnn.workspace.lesson_files import BUNDLED, Claim, lesson_paths, read_lesson
-from textcnn.workspace.lessons import Experiment, Finding, Result
+from textcnn.workspace.lessons.data import DataRecipe, make_dataset
+from textcnn.workspace.lessons.experiment import Experiment, Finding, Result
+from textcnn.workspace.lessons.files import BUNDLED, Claim, lesson_paths, read_lesson
 from textcnn.workspace.workspace import Workspace
 
 LESSONS = lesson_paths(BUNDLED)

@@ -11,10 +11,10 @@ from textcnn.config import configure
 from textcnn.messages import UserError
 from textcnn.runs.records import State
 from textcnn.workspace import queue
-from textcnn.workspace.limits import Limits
+from textcnn.workspace.classroom.limits import Limits
 from textcnn.workspace.studies import Slot, Study, find_study, studies
+from textcnn.workspace.studies.timing import BUDGET_SECONDS, Timing, seconds_left, timing
 from textcnn.workspace.studies_design import plan_study
-from textcnn.workspace.studies_time import BUDGET_SECONDS, Timing, seconds_left, timing
 from textcnn.workspace.workspace import Workspace
 
 DATASET = word_order()

@@ -5,8 +5,8 @@ import pytest
 from tests.planted import word_order
 from textcnn.config import MODES, PRESETS
 from textcnn.messages import UserError
+from textcnn.workspace.studies.plan import READY, Plan
 from textcnn.workspace.studies_design import plan_study
-from textcnn.workspace.studies_plan import READY, Plan
 
 DATASET = word_order(200)
 

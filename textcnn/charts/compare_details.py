@@ -14,7 +14,7 @@ from textcnn.charts.markup import Html, join, plotly_text, shorten, tag
 from textcnn.charts.training import duration
 from textcnn.config import SETTINGS
 from textcnn.messages import _
-from textcnn.workspace.studies_plan import value_text
+from textcnn.workspace.studies.plan import value_text
 
 _MOST_CHARACTERS = 400
 _MOST_COLUMNS = 6

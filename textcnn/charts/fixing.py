@@ -12,7 +12,7 @@ from textcnn.data.dataset import Dataset, Split
 from textcnn.messages import N_, _
 
 if TYPE_CHECKING:
-    from textcnn.workspace.fixing import Rematch
+    from textcnn.workspace.corrections.fixing import Rematch
 
 SPLIT_NAMES = {Split.TRAIN: N_("Training texts"), Split.DEV: N_("Dev"), Split.TEST: N_("Test")}
 

@@ -13,7 +13,7 @@ from textcnn.charts.lessons import value_text
 from textcnn.charts.markup import plotly_text
 from textcnn.messages import _
 from textcnn.model.trace import Trace
-from textcnn.workspace.lessons import Result
+from textcnn.workspace.lessons.experiment import Result
 
 _GAP = 0.03
 _MOST_COLUMNS = 32

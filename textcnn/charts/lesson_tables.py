@@ -15,7 +15,7 @@ from textcnn.messages import _
 from textcnn.model.model import Model
 from textcnn.model.trace import Trace
 from textcnn.runs.recording import load_recording
-from textcnn.workspace.lessons import Result
+from textcnn.workspace.lessons.experiment import Result
 
 _CONTEXT = 2
 _MOST_WINDOWS_DRAWN = 12

@@ -9,9 +9,9 @@ from textcnn.charts import theme, views
 from textcnn.charts.markup import Html, join, plotly_text, shorten, tag
 from textcnn.data.dataset import Dataset, Split
 from textcnn.messages import _
-from textcnn.workspace.lesson_files import Lesson
-from textcnn.workspace.lesson_measures import MEASURES
-from textcnn.workspace.lessons import Finding, Result
+from textcnn.workspace.lessons.experiment import Finding, Result
+from textcnn.workspace.lessons.files import Lesson
+from textcnn.workspace.lessons.measures import MEASURES
 
 _EXAMPLES = 6
 

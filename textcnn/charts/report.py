@@ -15,7 +15,7 @@ from textcnn.charts import compare_details as details
 from textcnn.charts.markup import Html, join, shorten, tag
 from textcnn.config import SETTINGS
 from textcnn.messages import _, language
-from textcnn.workspace.studies_plan import value_text
+from textcnn.workspace.studies.plan import value_text
 
 _STYLES = ("styles/views.css", "styles/compare.css", "report/report.css")
 _TEXTS_PER_SIDE = 4

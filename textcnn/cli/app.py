@@ -25,11 +25,11 @@ NewCode = Annotated[
 def app(context: typer.Context, classroom: Classroom = False, new_code: NewCode = False) -> None:
     """Start the web app. Streamlit's options, such as --server.port, are passed on."""
     if new_code:
-        from textcnn.workspace.classroom import door
+        from textcnn.workspace.classroom.joining import door
 
         door(paths.home(), new_code=True)
     if classroom:
-        from textcnn.workspace.limits import read_limits
+        from textcnn.workspace.classroom.limits import read_limits
 
         read_limits(paths.home())  # a mistake in them is told now, in one line
         os.environ["TEXTCNN_CLASSROOM"] = "1"

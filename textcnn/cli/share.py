@@ -27,7 +27,7 @@ def share(
     header: o.Header = None, as_json: o.Json = False,
 ) -> None:  # fmt: skip
     """Share a run or a data set with the whole class, read-only, and list what is shared."""
-    from textcnn.workspace import sharing
+    from textcnn.workspace.classroom import sharing
 
     home = paths.home()
     for wanted in remove or []:
@@ -49,7 +49,7 @@ def share(
 
 def _listed(home: Path) -> list[tuple[str, str, str]]:
     from textcnn.data.dataset import stored_summary
-    from textcnn.workspace.sharing import shared_workspace
+    from textcnn.workspace.classroom.sharing import shared_workspace
 
     shared, rows = shared_workspace(home), []
     for run in shared.runs():

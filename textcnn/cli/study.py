@@ -65,8 +65,8 @@ def study(
 
     from textcnn.charts.training import duration
     from textcnn.workspace.studies import Study
+    from textcnn.workspace.studies.timing import timing
     from textcnn.workspace.studies_design import plan_study
-    from textcnn.workspace.studies_time import timing
     from textcnn.workspace.workspace import Workspace
 
     plan = plan_study(

@@ -11,8 +11,8 @@ from streamlit import config
 
 from textcnn import paths
 from textcnn.data import limits as input_limits
-from textcnn.workspace import classroom
-from textcnn.workspace.limits import read_limits
+from textcnn.workspace.classroom import joining as classroom
+from textcnn.workspace.classroom.limits import read_limits
 
 SWITCH = "TEXTCNN_CLASSROOM"
 _UNPACKED_TIMES = 2  # all of one upload's files, unpacked, against the limit for one file

@@ -19,7 +19,7 @@ from textcnn.messages import Message as Sentence
 from textcnn.runs.storage import storage_advice
 from textcnn.ui import classroom
 from textcnn.ui.join_page import join_page
-from textcnn.workspace.classroom import admit, door, workspace_of
+from textcnn.workspace.classroom.joining import admit, door, workspace_of
 
 WRONG_CODES_A_MINUTE = 10
 UPLOADS_IN_TEN_MINUTES = 6  # of the largest size. Streamlit holds each in memory.

@@ -11,9 +11,9 @@ from textcnn import paths
 from textcnn.messages import UserError, _
 from textcnn.ui import classroom
 from textcnn.workspace import queue
-from textcnn.workspace.classroom import workspace_of
+from textcnn.workspace.classroom.joining import workspace_of
+from textcnn.workspace.classroom.sharing import shared_workspace
 from textcnn.workspace.demos import DEMOS, ensure_demos
-from textcnn.workspace.sharing import shared_workspace
 from textcnn.workspace.workspace import Workspace
 
 

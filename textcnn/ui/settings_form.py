@@ -8,7 +8,7 @@ import streamlit as st
 from textcnn.config import SETTINGS, RunConfig
 from textcnn.messages import _
 from textcnn.ui.inert import plain
-from textcnn.workspace.studies_plan import value_text
+from textcnn.workspace.studies.plan import value_text
 
 
 def setting_widget(name: str, start: RunConfig, *, key: str) -> Any:

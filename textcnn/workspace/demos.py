@@ -6,7 +6,7 @@ from textcnn import paths
 from textcnn.config import configure
 from textcnn.runs.records import State
 from textcnn.runs.run import Run
-from textcnn.workspace.sharing import seal
+from textcnn.workspace.classroom.sharing import seal
 from textcnn.workspace.workspace import Workspace
 
 DEMOS = {"en": "demo-en", "zh": "demo-zh"}

@@ -17,7 +17,7 @@ from textcnn import paths
 from textcnn.messages import Message, UserError
 from textcnn.runs.records import Info, Status
 from textcnn.runs.run import QUEUED, Run, is_held
-from textcnn.workspace.limits import limits_of
+from textcnn.workspace.classroom.limits import limits_of
 
 WORKER_LOCK, WORKER_DEVICE, WORKER_LOG = "worker.lock", "worker.json", "worker.log"
 BELL = "bell"  # touched for each new run, so that an idle worker need not search every workspace

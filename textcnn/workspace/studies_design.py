@@ -20,7 +20,7 @@ from textcnn.data import splits
 from textcnn.data.dataset import Dataset, Split
 from textcnn.messages import N_, Message, UserError
 from textcnn.runs.records import Info
-from textcnn.workspace.studies_plan import (
+from textcnn.workspace.studies.plan import (
     NO_VECTORS,
     READY,
     Plan,

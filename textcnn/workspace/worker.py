@@ -20,7 +20,7 @@ from textcnn.runs.records import State, Status
 from textcnn.runs.run import LOCK, NO_ROOM, QUEUED, Run
 from textcnn.runs.storage import storage_advice
 from textcnn.workspace import queue
-from textcnn.workspace.limits import Limits, limits_of, require_own_inputs
+from textcnn.workspace.classroom.limits import Limits, limits_of, require_own_inputs
 
 _POLL_SECONDS = 0.03
 _SEARCH_SECONDS = 0.5

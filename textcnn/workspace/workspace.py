@@ -18,7 +18,8 @@ from textcnn.runs.records import Info, State, Status
 from textcnn.runs.run import LOCK, QUEUED, STOP, Run, is_held
 from textcnn.runs.storage import SHARED
 from textcnn.vectors import uploads
-from textcnn.workspace import limits, queue
+from textcnn.workspace import queue
+from textcnn.workspace.classroom import limits
 
 if TYPE_CHECKING:
     from textcnn.data.dataset import Dataset

@@ -26,9 +26,9 @@ from textcnn.ui.vector_picker import pick_vectors
 from textcnn.vectors import catalogue
 from textcnn.workspace import queue
 from textcnn.workspace.studies import Study
+from textcnn.workspace.studies.plan import NO_VECTORS, READY, Plan, value_text
+from textcnn.workspace.studies.timing import Timing, timing
 from textcnn.workspace.studies_design import plan_study
-from textcnn.workspace.studies_plan import NO_VECTORS, READY, Plan, value_text
-from textcnn.workspace.studies_time import Timing, timing
 
 _OWN = "own"
 _FOLDS = (0, 3, 5, 10)

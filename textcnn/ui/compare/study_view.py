@@ -21,7 +21,7 @@ from textcnn.ui.models import distinct_labels
 from textcnn.ui.navigation import open_run
 from textcnn.ui.progress import show_turn
 from textcnn.workspace.studies import Standing, Study, studies
-from textcnn.workspace.studies_time import seconds_left
+from textcnn.workspace.studies.timing import seconds_left
 
 _POLL_SECONDS = 1
 

@@ -14,7 +14,7 @@ from textcnn.ui.errors import show_error, showing_errors
 from textcnn.ui.home import current_workspace
 from textcnn.ui.language import fragment
 from textcnn.ui.progress import POLL_SECONDS, progress_bar
-from textcnn.workspace import label_check
+from textcnn.workspace.corrections import label_check
 
 
 def show_check(run: Run, dataset: Dataset) -> None:

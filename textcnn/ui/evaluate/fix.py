@@ -25,7 +25,7 @@ from textcnn.ui.home import current_workspace
 from textcnn.ui.language import translated
 from textcnn.ui.models import load_classifier
 from textcnn.ui.navigation import open_example
-from textcnn.workspace import fixing, label_check
+from textcnn.workspace.corrections import fixing, label_check
 
 ROWS_PER_PAGE = 7
 _EDITING = "evaluate.editing"

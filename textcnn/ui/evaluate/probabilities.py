@@ -14,7 +14,7 @@ from textcnn.ui.components import show, show_html
 from textcnn.ui.evaluate.source import Judged, judged_texts
 from textcnn.ui.evaluate.texts import Listing, Place, show_texts
 from textcnn.ui.home import current_workspace
-from textcnn.workspace.fixing import set_unsure_percent, unsure_percent
+from textcnn.workspace.corrections.fixing import set_unsure_percent, unsure_percent
 
 
 def show_probabilities(classifier: Classifier) -> None:

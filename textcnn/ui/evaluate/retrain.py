@@ -20,7 +20,7 @@ from textcnn.ui.language import fragment
 from textcnn.ui.models import load_classifier
 from textcnn.ui.progress import POLL_SECONDS, progress_bar
 from textcnn.ui.sheet_downloads import sheet_downloads
-from textcnn.workspace import fixing
+from textcnn.workspace.corrections import fixing
 
 
 def show_corrections(classifier: Classifier, corrections: Corrections) -> None:

@@ -10,7 +10,7 @@ from textcnn.ui import state
 from textcnn.ui.evaluate import fix, predict, probabilities, scores
 from textcnn.ui.home import current_workspace
 from textcnn.ui.language import current_language, fragment
-from textcnn.workspace import label_check
+from textcnn.workspace.corrections import label_check
 
 TABS: dict[str, tuple[str, Callable[[Classifier], None]]] = {
     "mistakes": (N_("Mistakes"), scores.mistakes),

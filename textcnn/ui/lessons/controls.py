@@ -11,8 +11,8 @@ from textcnn.classifier import Classifier
 from textcnn.messages import UserError, _
 from textcnn.model.trace import Trace, trace
 from textcnn.ui.components import show_html
-from textcnn.workspace.lesson_measures import Subject
-from textcnn.workspace.lessons import Result
+from textcnn.workspace.lessons.experiment import Result
+from textcnn.workspace.lessons.measures import Subject
 
 MOST_TOKENS = 16
 

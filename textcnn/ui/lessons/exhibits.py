@@ -25,8 +25,8 @@ from textcnn.ui.lessons.controls import (
     typed_sentence,
     widget_key,
 )
-from textcnn.workspace.lesson_measures import Subject
-from textcnn.workspace.lessons import Result
+from textcnn.workspace.lessons.experiment import Result
+from textcnn.workspace.lessons.measures import Subject
 
 _PHRASES = 3
 

@@ -20,8 +20,8 @@ from textcnn.ui.navigation import page_button
 from textcnn.ui.progress import POLL_SECONDS, show_turn
 from textcnn.ui.settings_form import setting_text
 from textcnn.ui.vector_picker import show_download
-from textcnn.workspace.lesson_files import Lesson, lesson_paths, read_lesson
-from textcnn.workspace.lessons import Experiment, Result
+from textcnn.workspace.lessons.experiment import Experiment, Result
+from textcnn.workspace.lessons.files import Lesson, lesson_paths, read_lesson
 from textcnn.workspace.studies import Standing, Study
 
 _ALWAYS_LISTED = ("mode", "dim", "widths", "filters", "optimizer", "learning_rate", "epochs")

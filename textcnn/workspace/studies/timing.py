@@ -12,7 +12,7 @@ from textcnn.runs.run import Run
 from textcnn.text.characters import is_han
 from textcnn.vectors.word2vec import passes
 from textcnn.workspace.studies import Standing, Study
-from textcnn.workspace.studies_plan import Plan
+from textcnn.workspace.studies.plan import Plan
 from textcnn.workspace.workspace import Workspace
 
 BUDGET_SECONDS = 180

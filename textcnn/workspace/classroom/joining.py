@@ -12,7 +12,7 @@ from filelock import FileLock
 
 from textcnn import paths
 from textcnn.messages import UserError
-from textcnn.workspace.limits import read_limits
+from textcnn.workspace.classroom.limits import read_limits
 from textcnn.workspace.workspace import Workspace
 
 _FILE = "join.json"

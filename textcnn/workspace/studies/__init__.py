@@ -18,8 +18,9 @@ from textcnn.messages import Message, UserError
 from textcnn.paths import replacing
 from textcnn.runs.records import Fold, Info, State, Status
 from textcnn.runs.run import QUEUED, Run
-from textcnn.workspace import limits, queue
-from textcnn.workspace.studies_plan import Plan
+from textcnn.workspace import queue
+from textcnn.workspace.classroom import limits
+from textcnn.workspace.studies.plan import Plan
 from textcnn.workspace.workspace import Workspace
 
 FORMAT = 2

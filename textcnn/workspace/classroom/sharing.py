@@ -12,7 +12,7 @@ from textcnn.messages import UserError
 from textcnn.runs.run import INFO, Run
 from textcnn.vectors import uploads
 from textcnn.workspace import queue
-from textcnn.workspace.limits import is_provided
+from textcnn.workspace.classroom.limits import is_provided
 from textcnn.workspace.workspace import Workspace, copy_stored
 
 if TYPE_CHECKING:

@@ -20,7 +20,7 @@ from textcnn.runs.run import Run
 from textcnn.text.corpus import Corpus
 from textcnn.training.job import split_examples
 from textcnn.training.trainer import Examples
-from textcnn.workspace.lesson_data import DataRecipe, with_marker
+from textcnn.workspace.lessons.data import DataRecipe, with_marker
 
 _TEXTS_DIFFERENTIATED = 50
 

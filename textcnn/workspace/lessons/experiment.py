@@ -9,11 +9,11 @@ import numpy as np
 from textcnn.data.dataset import Dataset
 from textcnn.training.job import new_info
 from textcnn.vectors import catalogue
-from textcnn.workspace.lesson_data import make_dataset
-from textcnn.workspace.lesson_files import Claim, Lesson
-from textcnn.workspace.lesson_measures import MEASURES, Subject
+from textcnn.workspace.lessons.data import make_dataset
+from textcnn.workspace.lessons.files import Claim, Lesson
+from textcnn.workspace.lessons.measures import MEASURES, Subject
 from textcnn.workspace.studies import Slot, Study, find_study
-from textcnn.workspace.studies_plan import Plan
+from textcnn.workspace.studies.plan import Plan
 from textcnn.workspace.workspace import Workspace
 
 

@@ -12,9 +12,9 @@ from typing import Any
 from textcnn import paths
 from textcnn.config import RunConfig, configure
 from textcnn.messages import LANGUAGES, UserError
-from textcnn.workspace.lesson_data import DataRecipe
-from textcnn.workspace.lesson_measures import MEASURES
-from textcnn.workspace.studies_plan import Variant
+from textcnn.workspace.lessons.data import DataRecipe
+from textcnn.workspace.lessons.measures import MEASURES
+from textcnn.workspace.studies.plan import Variant
 
 BUNDLED = paths.ASSETS / "lessons"
 EXHIBITS = ("matrix", "convolution", "pooling", "overfitting", "sentences", "shortcut")

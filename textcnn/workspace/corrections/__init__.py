@@ -1,0 +1,1 @@
+"""Finding wrong labels, correcting them, and training again."""

@@ -1,0 +1,1 @@
+"""Lessons: their files, data, experiments and measures."""
