@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from textcnn.ui import server, shell
+from textcnn.ui import shell
+from textcnn.ui.server import setup as server
 
 
 def main() -> None:

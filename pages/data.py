@@ -1,9 +1,9 @@
 import streamlit as st
 
 from textcnn.messages import _
-from textcnn.ui.data_sources import public_list, sample_list, stored_list
-from textcnn.ui.data_upload import upload_form
-from textcnn.ui.data_view import show_chosen_data
+from textcnn.ui.data.sources import public_list, sample_list, stored_list
+from textcnn.ui.data.upload import upload_form
+from textcnn.ui.data.view import show_chosen_data
 from textcnn.ui.language import current_language
 from textcnn.ui.shell import showing_errors
 

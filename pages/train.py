@@ -2,9 +2,9 @@ import streamlit as st
 
 from textcnn.ui.errors import showing_errors
 from textcnn.ui.models import current_run
-from textcnn.ui.run_list import run_list
-from textcnn.ui.run_view import show_run
-from textcnn.ui.train_form import train_form
+from textcnn.ui.train.form import train_form
+from textcnn.ui.train.run_list import run_list
+from textcnn.ui.train.run_view import show_run
 
 current_run()  # On a first visit, the demo's data set is the one offered.
 form, runs = st.columns([1, 2.05], gap="medium")

@@ -1,6 +1,6 @@
 import pytest
 
-from textcnn.charts.inside import phrase_text
+from textcnn.charts.train.inside import phrase_text
 from textcnn.runs.recording import load_recording
 
 

@@ -6,9 +6,9 @@ import pytest
 
 from tests.networks import random_model, readable_logits
 from textcnn.analysis.anatomy import by_influence, count_parameters, shown_filters
-from textcnn.charts import anatomy
-from textcnn.charts.anatomy_maps import bank_heatmap, layer_table
-from textcnn.charts.waterfall import waterfall
+from textcnn.charts.anatomy import picture as anatomy
+from textcnn.charts.anatomy.maps import bank_heatmap, layer_table
+from textcnn.charts.anatomy.waterfall import waterfall
 from textcnn.config import MODES, configure
 from textcnn.messages import UserError
 from textcnn.model.trace import trace

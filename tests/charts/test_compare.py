@@ -10,9 +10,9 @@ import pytest
 from tests.planted import SMALL, word_order
 from textcnn.analysis import comparison as analysis
 from textcnn.analysis.comparison import Contender, compare
-from textcnn.charts import compare as charts
-from textcnn.charts.compare_details import published_table, settings_table
-from textcnn.charts.report import report, results_sheet
+from textcnn.charts.compare import verdict as charts
+from textcnn.charts.compare.details import published_table, settings_table
+from textcnn.charts.compare.report import report, results_sheet
 from textcnn.classifier import train_dataset
 from textcnn.data.dataset import Split
 from textcnn.data.export import to_csv

@@ -3,8 +3,8 @@ from xml.etree import ElementTree
 import numpy as np
 
 from textcnn.analysis.evaluation import Scored
-from textcnn.charts import confusion
-from textcnn.charts.evaluation import text_list
+from textcnn.charts.evaluate import confusion
+from textcnn.charts.evaluate.scores import text_list
 
 
 def scored(classes, targets, decisions):

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from textcnn.charts import playground
+from textcnn.charts.playground import answer as playground
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 import textcnn
 from tests.recipes import SMALL
 from textcnn.analysis.words import WordSpace
-from textcnn.charts import playground
+from textcnn.charts.playground import answer as playground
 from textcnn.classifier import train_dataset
 from textcnn.model.inference import Pooler
 from textcnn.model.model import Lexicon, Noise

@@ -9,7 +9,8 @@ pytest.importorskip("streamlit")
 from starlette.datastructures import Headers
 
 from textcnn.messages import UserError
-from textcnn.ui import classroom, gate, guard, home, model_cache
+from textcnn.ui import classroom, home, model_cache
+from textcnn.ui.server import gate, guard
 
 
 @pytest.mark.parametrize("address", [None, "", "0.0.0.0", "::", "192.0.2.7", "lab.invalid"])

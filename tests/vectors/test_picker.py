@@ -13,7 +13,7 @@ def page(dataset_id):
     import streamlit as st
 
     from textcnn.config import configure
-    from textcnn.ui.vector_picker import pick_vectors
+    from textcnn.ui.train.vector_picker import pick_vectors
 
     st.session_state.picked = pick_vectors(dataset_id, configure(mode="static"))
 

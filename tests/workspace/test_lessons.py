@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from textcnn import paths
-from textcnn.charts.lessons import reading
+from textcnn.charts.lessons.outline import reading
 from textcnn.data.dataset import Split
 from textcnn.messages import UserError
 from textcnn.vectors import catalogue

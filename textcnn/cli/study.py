@@ -63,7 +63,7 @@ def study(
     if folds and (dev or test):
         note("With --folds, all rows are dealt into folds, those of --dev and --test too.")
 
-    from textcnn.charts.training import duration
+    from textcnn.charts.train.runs import duration
     from textcnn.workspace.studies import Study
     from textcnn.workspace.studies.timing import timing
     from textcnn.workspace.studies_design import plan_study
@@ -162,7 +162,7 @@ def _scores(result: "Result | None", comparison: "Comparison") -> dict[str, Any]
 
 
 def _print(comparison: "Comparison") -> None:
-    from textcnn.charts import compare
+    from textcnn.charts.compare import verdict as compare
 
     def row(result: "Result") -> list[object]:
         scores = [f"{s.value:.1%} ({compare.score_range(s)})" for s in result.scores.values()]
@@ -178,7 +178,7 @@ def _print(comparison: "Comparison") -> None:
 
 
 def _write_files(study: "Study", comparison: "Comparison", out: Path) -> None:
-    from textcnn.charts.report import report, results_sheet
+    from textcnn.charts.compare.report import report, results_sheet
     from textcnn.data.export import to_csv
 
     with replacing(out / "results.csv") as temporary:

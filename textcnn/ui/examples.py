@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from textcnn import paths
-from textcnn.charts.playground import Example
+from textcnn.charts.playground.answer import Example
 from textcnn.data.dataset import Split
 from textcnn.messages import UserError
 

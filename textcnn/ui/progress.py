@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from textcnn.charts.markup import tag
-from textcnn.charts.training import duration
+from textcnn.charts.train.runs import duration
 from textcnn.messages import _
 from textcnn.runs.records import Progress, State
 from textcnn.runs.run import Run

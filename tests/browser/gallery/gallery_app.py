@@ -4,7 +4,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from textcnn.ui import navigation, server, shell
+from textcnn.ui import navigation, shell
+from textcnn.ui.server import setup as server
 
 navigation.script = lambda name: Path(__file__).parent / f"{name}.py"
 

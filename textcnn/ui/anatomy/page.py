@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING, Any
 import streamlit as st
 
 from textcnn.analysis.anatomy import Parameters, by_influence, count_parameters, shown_filters
-from textcnn.charts import anatomy, anatomy_maps, views
-from textcnn.charts.waterfall import waterfall
+from textcnn.charts import views
+from textcnn.charts.anatomy import maps as anatomy_maps
+from textcnn.charts.anatomy import picture as anatomy
+from textcnn.charts.anatomy.waterfall import waterfall
 from textcnn.messages import _
 from textcnn.ui.anatomy import tiny
 from textcnn.ui.anatomy.choices import Choices, choices_for

@@ -4,8 +4,10 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from textcnn.charts import anatomy_maps, playground, views
+from textcnn.charts import views
+from textcnn.charts.anatomy import maps as anatomy_maps
 from textcnn.charts.markup import join
+from textcnn.charts.playground import answer as playground
 from textcnn.messages import N_, _
 from textcnn.ui import state
 from textcnn.ui.components import show_html

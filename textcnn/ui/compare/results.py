@@ -7,8 +7,9 @@ import streamlit as st
 
 from textcnn.analysis.baselines import Linear
 from textcnn.analysis.comparison import Comparison, Contender, compare
-from textcnn.charts import compare as charts
-from textcnn.charts import compare_details, views
+from textcnn.charts import views
+from textcnn.charts.compare import details as compare_details
+from textcnn.charts.compare import verdict as charts
 from textcnn.charts.markup import join
 from textcnn.messages import _
 from textcnn.runs.run import STATUS

@@ -8,9 +8,9 @@ from typing import Any
 import streamlit as st
 
 from textcnn.charts import views
-from textcnn.charts.compare import swatch
+from textcnn.charts.compare.verdict import swatch
 from textcnn.charts.markup import Html, join, tag
-from textcnn.charts.training import duration
+from textcnn.charts.train.runs import duration
 from textcnn.config import CORPUS_VECTORS, PRESETS, SETTINGS, RunConfig, configure, parse_setting
 from textcnn.data.dataset import Dataset
 from textcnn.messages import _
@@ -21,8 +21,8 @@ from textcnn.ui.home import current_workspace
 from textcnn.ui.inert import plain
 from textcnn.ui.language import current_language
 from textcnn.ui.settings_form import folded_settings, setting_widget
-from textcnn.ui.train_form import choose_dataset
-from textcnn.ui.vector_picker import pick_vectors
+from textcnn.ui.train.form import choose_dataset
+from textcnn.ui.train.vector_picker import pick_vectors
 from textcnn.vectors import catalogue
 from textcnn.workspace import queue
 from textcnn.workspace.studies import Study

@@ -8,7 +8,7 @@ import streamlit as st
 
 from textcnn.charts import views
 from textcnn.charts.markup import join, tag
-from textcnn.charts.training import duration, state_badge
+from textcnn.charts.train.runs import duration, state_badge
 from textcnn.messages import UserError, _
 from textcnn.runs.records import State
 from textcnn.ui import state

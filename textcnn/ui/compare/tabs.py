@@ -7,9 +7,9 @@ from functools import partial
 import streamlit as st
 
 from textcnn.analysis.comparison import Comparison, disagreements, main_pair
-from textcnn.charts import compare_details as details
 from textcnn.charts import views
-from textcnn.charts.report import report, results_sheet
+from textcnn.charts.compare import details
+from textcnn.charts.compare.report import report, results_sheet
 from textcnn.messages import _
 from textcnn.ui.components import mount, show, show_html
 from textcnn.ui.language import current_language, fragment

@@ -4,7 +4,7 @@ import streamlit as st
 
 from textcnn.charts import views
 from textcnn.charts.markup import tag
-from textcnn.charts.training import duration
+from textcnn.charts.train.runs import duration
 from textcnn.data.dataset import Dataset
 from textcnn.messages import _
 from textcnn.runs.records import State

@@ -10,7 +10,7 @@ import streamlit as st
 from textcnn.analysis.corrections import Corrections, class_numbers, regroup
 from textcnn.analysis.evaluation import Scored, containing
 from textcnn.charts import views
-from textcnn.charts.fixing import row_to_correct
+from textcnn.charts.evaluate.fixing import row_to_correct
 from textcnn.charts.markup import shorten, tag
 from textcnn.classifier import Classifier
 from textcnn.data.dataset import Dataset

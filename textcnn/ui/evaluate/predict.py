@@ -6,7 +6,7 @@ import streamlit as st
 
 from textcnn.analysis.answers import Answers, answer, answer_sheet
 from textcnn.charts import views
-from textcnn.charts.fixing import answer_table, label_counts
+from textcnn.charts.evaluate.fixing import answer_table, label_counts
 from textcnn.classifier import Classifier
 from textcnn.data.options import quoted
 from textcnn.data.reading import Texts, read_texts

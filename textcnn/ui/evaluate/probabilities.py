@@ -3,8 +3,8 @@
 import streamlit as st
 
 from textcnn.analysis import reliability
-from textcnn.charts import evaluation as charts
 from textcnn.charts import views
+from textcnn.charts.evaluate import scores as charts
 from textcnn.charts.markup import join, tag
 from textcnn.classifier import Classifier
 from textcnn.messages import _

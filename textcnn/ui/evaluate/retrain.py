@@ -6,7 +6,7 @@ import streamlit as st
 
 from textcnn.analysis.corrections import Corrections, corrected, sheet
 from textcnn.charts import views
-from textcnn.charts.fixing import rematch_table, renamed_classes
+from textcnn.charts.evaluate.fixing import rematch_table, renamed_classes
 from textcnn.charts.markup import join, tag
 from textcnn.classifier import Classifier
 from textcnn.data.dataset import Dataset

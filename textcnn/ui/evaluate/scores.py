@@ -4,8 +4,9 @@ import numpy as np
 import streamlit as st
 
 from textcnn.analysis.evaluation import Evaluation, Slice, containing, most_confused
-from textcnn.charts import confusion, views
-from textcnn.charts.evaluation import slice_table
+from textcnn.charts import views
+from textcnn.charts.evaluate import confusion
+from textcnn.charts.evaluate.scores import slice_table
 from textcnn.charts.markup import shorten, tag
 from textcnn.classifier import Classifier
 from textcnn.messages import _

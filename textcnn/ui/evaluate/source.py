@@ -9,7 +9,7 @@ import streamlit as st
 from textcnn.analysis import new_labels
 from textcnn.analysis.evaluation import Evaluation, evaluate, evaluate_split
 from textcnn.charts import views
-from textcnn.charts.evaluation import score_tiles
+from textcnn.charts.evaluate.scores import score_tiles
 from textcnn.charts.markup import shorten
 from textcnn.classifier import Classifier
 from textcnn.data.dataset import Dataset, Split

@@ -9,8 +9,8 @@ import streamlit as st
 
 from textcnn.analysis.evaluation import Scored
 from textcnn.charts import views
-from textcnn.charts.confusion import highlight
-from textcnn.charts.evaluation import pager, text_list
+from textcnn.charts.evaluate.confusion import highlight
+from textcnn.charts.evaluate.scores import pager, text_list
 from textcnn.charts.markup import join, tag
 from textcnn.messages import _
 from textcnn.ui.components import show_html

@@ -7,8 +7,8 @@ import streamlit as st
 
 from textcnn.analysis import evidence
 from textcnn.analysis.attributions import Progress
-from textcnn.charts import evidence as charts
-from textcnn.charts.explain import working
+from textcnn.charts.explain import evidence as charts
+from textcnn.charts.explain.methods import working
 from textcnn.data.dataset import Split
 from textcnn.messages import _
 from textcnn.ui import state

@@ -8,7 +8,9 @@ import streamlit as st
 from textcnn.analysis import faithfulness
 from textcnn.analysis.attributions import METHODS, Progress
 from textcnn.analysis.faithfulness import Check
-from textcnn.charts import explain, trust, views
+from textcnn.charts import views
+from textcnn.charts.explain import methods as explain
+from textcnn.charts.explain import trust
 from textcnn.charts.markup import Html
 from textcnn.charts.theme import Figure
 from textcnn.messages import _

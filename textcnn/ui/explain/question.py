@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from textcnn.analysis.attributions import Target, likeliest
-from textcnn.charts.explain import answer
+from textcnn.charts.explain.methods import answer
 from textcnn.messages import _
 from textcnn.ui import state
 from textcnn.ui.components import show_html

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import streamlit as st
 
 from textcnn.analysis.what_if import replaced, swaps
-from textcnn.charts.what_if import Edit, comparison
+from textcnn.charts.explain.what_if import Edit, comparison
 from textcnn.messages import _
 from textcnn.ui import state
 from textcnn.ui.components import show_html

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from textcnn.charts.filters import Sorting
+from textcnn.charts.filters.overview import Sorting
 from textcnn.charts.markup import Html
 from textcnn.classifier import Classifier
 from textcnn.ui import state

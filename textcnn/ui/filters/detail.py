@@ -6,9 +6,11 @@ import streamlit as st
 
 from textcnn.analysis.filters import switched_off
 from textcnn.analysis.one_filter import DEFAULT_PURITY, FilterStudy, Threshold, best_words
-from textcnn.charts import filters, one_filter, views
+from textcnn.charts import views
+from textcnn.charts.filters import one_filter
+from textcnn.charts.filters import overview as filters
+from textcnn.charts.filters.threshold import histogram, threshold_reading
 from textcnn.charts.markup import Html, join, tag
-from textcnn.charts.threshold import histogram, threshold_reading
 from textcnn.classifier import Classifier
 from textcnn.messages import _
 from textcnn.ui import state

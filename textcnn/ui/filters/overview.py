@@ -5,8 +5,9 @@ from typing import Any
 import streamlit as st
 
 from textcnn.analysis.filters import activation_grid
-from textcnn.charts import filters, views
-from textcnn.charts.filters import Sorting
+from textcnn.charts import views
+from textcnn.charts.filters import overview as filters
+from textcnn.charts.filters.overview import Sorting
 from textcnn.charts.markup import Html, join
 from textcnn.messages import _
 from textcnn.model.trace import Trace

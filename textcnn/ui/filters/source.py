@@ -9,7 +9,7 @@ import streamlit as st
 from textcnn.analysis.filters import Survey, pool
 from textcnn.analysis.one_filter import FilterStudy
 from textcnn.analysis.switching import score_without
-from textcnn.charts.switching import DevScores
+from textcnn.charts.filters.switching import DevScores
 from textcnn.classifier import Classifier
 from textcnn.data.dataset import Split
 from textcnn.messages import _

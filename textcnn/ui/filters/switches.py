@@ -4,7 +4,8 @@ import numpy as np
 import streamlit as st
 
 from textcnn.analysis.filters import switched_off
-from textcnn.charts import switching, views
+from textcnn.charts import views
+from textcnn.charts.filters import switching
 from textcnn.messages import _
 from textcnn.ui import state
 from textcnn.ui.components import show_html

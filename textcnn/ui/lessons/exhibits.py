@@ -9,7 +9,10 @@ import streamlit as st
 
 from textcnn.analysis import probes
 from textcnn.analysis.ngrams import Ngram, top_ngrams
-from textcnn.charts import lesson_figures, lesson_tables, lessons, views
+from textcnn.charts import views
+from textcnn.charts.lessons import figures as lesson_figures
+from textcnn.charts.lessons import outline as lessons
+from textcnn.charts.lessons import tables as lesson_tables
 from textcnn.charts.markup import join
 from textcnn.data.dataset import Split
 from textcnn.messages import _

@@ -5,7 +5,9 @@ from pathlib import Path
 
 import streamlit as st
 
-from textcnn.charts import lesson_tables, lessons, views
+from textcnn.charts import views
+from textcnn.charts.lessons import outline as lessons
+from textcnn.charts.lessons import tables as lesson_tables
 from textcnn.config import SETTINGS
 from textcnn.messages import UserError, _
 from textcnn.runs.records import State
@@ -19,7 +21,7 @@ from textcnn.ui.lessons import exhibits
 from textcnn.ui.navigation import page_button
 from textcnn.ui.progress import POLL_SECONDS, show_turn
 from textcnn.ui.settings_form import setting_text
-from textcnn.ui.vector_picker import show_download
+from textcnn.ui.train.vector_picker import show_download
 from textcnn.workspace.lessons.experiment import Experiment, Result
 from textcnn.workspace.lessons.files import Lesson, lesson_paths, read_lesson
 from textcnn.workspace.studies import Standing, Study

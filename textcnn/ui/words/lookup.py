@@ -5,8 +5,9 @@ from typing import Any
 
 import streamlit as st
 
-from textcnn.charts import views, words
+from textcnn.charts import views
 from textcnn.charts.markup import Html, shorten, tag
+from textcnn.charts.words import vectors as words
 from textcnn.messages import _
 from textcnn.ui import state
 from textcnn.ui.components import show_html

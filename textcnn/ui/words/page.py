@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from textcnn.charts import words
 from textcnn.charts.markup import tag
 from textcnn.charts.views import note
+from textcnn.charts.words import vectors as words
 from textcnn.classifier import Classifier
 from textcnn.messages import N_, _
 from textcnn.ui.components import show_html

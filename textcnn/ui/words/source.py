@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
 from textcnn.analysis.words import WordChange, WordMap, WordSpace, leanings
-from textcnn.charts.words import Leaning, Leanings
+from textcnn.charts.words.vectors import Leaning, Leanings
 from textcnn.classifier import Classifier
 from textcnn.runs.weights import load_start_vectors
 from textcnn.ui.model_cache import per_model

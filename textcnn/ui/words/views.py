@@ -5,8 +5,9 @@ from functools import lru_cache
 import streamlit as st
 
 from textcnn.analysis.words import Move, Neighbour
-from textcnn.charts import views, words
+from textcnn.charts import views
 from textcnn.charts.markup import join, shorten, tag
+from textcnn.charts.words import vectors as words
 from textcnn.messages import N_, _
 from textcnn.ui import state
 from textcnn.ui.components import show, show_html

@@ -1,0 +1,1 @@
+"""The Anatomy page's figures and HTML."""

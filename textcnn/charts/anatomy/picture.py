@@ -1,0 +1,99 @@
+"""A Trace as the data from which assets/components/anatomy.js draws the network."""
+
+import base64
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from textcnn import metrics
+from textcnn.analysis.anatomy import Parameters, bank_of, by_influence, typed_words
+from textcnn.charts import theme
+from textcnn.charts.anatomy.texts import TEXTS
+from textcnn.charts.views import percent
+from textcnn.messages import UserError, _
+from textcnn.model.trace import Trace
+
+MOST_TOKENS = 1000
+CLASSES_SHOWN = 3
+
+
+def picture(
+    trace: Trace, target: int, shown: Sequence[int], parameters: Parameters
+) -> dict[str, Any]:
+    """Only the `shown` filters bring their weights, so that a keystroke sends little."""
+    if len(trace.tokens) > MOST_TOKENS:
+        raise UserError(
+            "This text has {count} tokens. Shorten it to {most} to draw its anatomy.",
+            count=len(trace.tokens),
+            most=MOST_TOKENS,
+        )
+    words = [token.word for token in trace.tokens]
+    _distinct, firsts, rows = np.unique(words, return_index=True, return_inverse=True)
+    return {
+        "words": typed_words(trace),
+        "known": trace.known.tolist(),
+        "vectorRows": rows.tolist(),
+        "vectors": _packed(trace.vectors[firsts]),
+        "channels": trace.vectors.shape[1],
+        "dim": trace.vectors.shape[2],
+        "banks": [
+            {"width": bank.width, "margin": bank.margin, "windows": bank.maps.shape[1]}
+            for bank in trace.banks
+        ],
+        "filters": [_filter(trace, feature) for feature in shown],
+        "ranking": by_influence(trace, target),
+        "pooled": _packed(trace.pooled),
+        "winners": trace.winners.tolist(),
+        "target": target,
+        "classNames": trace.model.classes,
+        "logits": trace.logits.tolist(),
+        "classes": _classes(trace, target),
+        "multiLabel": trace.model.multi_label,
+        "parameters": {
+            "vectors": parameters.vectors,
+            "filters": sum(parameters.banks),
+            "output": parameters.output,
+        },
+        "colours": {"for": theme.FOR, "against": theme.AGAINST, "activation": theme.ACTIVATION},
+        "unknownIsZero": trace.model.lexicon.noise is None,
+        "texts": {name: _(text) for name, text in TEXTS.items()},
+    }
+
+
+def _filter(trace: Trace, feature: int) -> dict[str, Any]:
+    network, bank = trace.model.network, bank_of(trace, feature)
+    return {
+        "number": feature,
+        "weights": _packed(network.filters.detach()[trace.model.slots(feature)].numpy()),
+        "bias": float(network.bias.detach()[feature]),
+        "map": _packed(bank.maps[feature - bank.features.start]),
+    }
+
+
+def _classes(trace: Trace, target: int) -> list[dict[str, Any]]:
+    """All of a few classes in their own order; of many, the likeliest and the chosen one."""
+    model = trace.model
+    shown = list(range(len(model.classes)))
+    if len(shown) > CLASSES_SHOWN:
+        shown = np.argsort(-trace.logits, kind="stable")[:CLASSES_SHOWN].tolist()
+        if target not in shown:
+            shown[-1] = target
+    chances = metrics.probabilities(trace.logits, model.multi_label).tolist()
+    return [
+        {
+            "index": index,
+            "colour": theme.class_colour(index),
+            "weights": _packed(model.network.output.detach()[index].numpy()),
+            "bias": float(model.network.output_bias.detach()[index]),
+            "probability": chances[index],
+            "percent": percent(chances[index]),
+            "threshold": None if model.thresholds is None else float(model.thresholds[index]),
+        }
+        for index in shown
+    ]
+
+
+def _packed(values: ArrayLike) -> str:
+    return base64.b64encode(np.asarray(values, "<f4").tobytes()).decode("ascii")

@@ -1,0 +1,1 @@
+"""The Compare page's figures and HTML."""

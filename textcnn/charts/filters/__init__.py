@@ -1,0 +1,1 @@
+"""The Filters page's figures and HTML."""

@@ -1,0 +1,1 @@
+"""The Playground page's figures and HTML."""

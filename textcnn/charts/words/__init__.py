@@ -1,0 +1,1 @@
+"""The Words page's figures and HTML."""

@@ -1,1 +1,0 @@
-"""The Train page's view of a run from inside."""

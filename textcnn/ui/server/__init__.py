@@ -1,0 +1,1 @@
+"""The web server around the pages: its set-up, guard, gate and join form."""

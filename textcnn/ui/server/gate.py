@@ -1,0 +1,148 @@
+"""In a class, lets through only browsers that have joined, and only to their own downloads."""
+
+import time
+from collections import defaultdict, deque
+from collections.abc import Callable
+from pathlib import Path, PurePosixPath
+from urllib.parse import parse_qs, urlsplit
+
+import streamlit as st
+from starlette.requests import HTTPConnection, Request
+from starlette.responses import PlainTextResponse, RedirectResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+
+from textcnn import paths
+from textcnn.messages import N_, UserError
+from textcnn.messages import Message as Sentence
+from textcnn.runs.storage import storage_advice
+from textcnn.ui import classroom
+from textcnn.ui.server.join import join_page
+from textcnn.workspace.classroom.joining import admit, door, workspace_of
+
+WRONG_CODES_A_MINUTE = 10
+UPLOADS_IN_TEN_MINUTES = 6  # of the largest size. Streamlit holds each in memory.
+_COOKIE_SECONDS = 400 * 86400  # the most that browsers accept
+_MOST_FORM_BYTES = 1000
+_DOWNLOADS_KEPT = 200
+_WRONG = N_("That is not the code. Check it against your teacher's screen.")
+_TOO_MANY = N_("Too many wrong codes. Wait a minute, then try again.")
+
+
+class Allowance:
+    """So much for each name in any stretch of so many seconds."""
+
+    def __init__(self, seconds: float, clock: Callable[[], float] = time.monotonic) -> None:
+        self._seconds, self._clock = seconds, clock
+        self._spent: deque[tuple[float, object, float]] = deque()
+
+    def spend(self, name: object, amount: float = 1) -> None:
+        self._spent.append((self._clock(), name, amount))
+
+    def spent(self, name: object) -> float:
+        while self._spent and self._spent[0][0] < self._clock() - self._seconds:
+            self._spent.popleft()
+        return sum(amount for _, spender, amount in self._spent if spender == name)
+
+
+class JoinedOnly:
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+        self._wrong_codes, self._uploaded = Allowance(60), Allowance(600)
+        self._downloads: dict[Path, deque[str]] = defaultdict(lambda: deque(maxlen=_DOWNLOADS_KEPT))
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        # Started by another program, such as uvicorn, the server learns its address only here.
+        if scope.get("server") and classroom.is_beyond_loopback(scope["server"][0]):
+            classroom.turn_on()
+        if scope["type"] == "lifespan" or not classroom.is_on():
+            await self.app(scope, receive, send)
+            return
+        secret = HTTPConnection(scope).cookies.get(classroom.cookie_name(), "")
+        workspace = workspace_of(paths.home(), secret)
+        answer: ASGIApp | None = None
+        if scope["type"] == "http" and workspace:
+            answer = self._refusal(Request(scope), workspace.folder)
+        elif scope["type"] == "http":
+            answer = await self._join(Request(scope, receive))
+        elif workspace:
+            send = self._noting_downloads(workspace.folder, send)
+        else:
+            answer = WebSocketClose()
+        await (answer or self.app)(scope, receive, send)
+
+    def _refusal(self, request: Request, workspace: Path) -> Response | None:
+        path = PurePosixPath(request.scope["path"])
+        media = PurePosixPath("/", st.get_option("server.baseUrlPath"), "media")
+        is_given = path.parent == media and path.name in self._downloads[workspace]
+        if path.is_relative_to(media) and not is_given:
+            return PlainTextResponse("Not found", 404)
+        if request.method == "PUT":
+            largest = st.get_option("server.maxUploadSize") * 2**20
+            length = request.headers.get("content-length", "")
+            size = min(int(length), largest) if length.isdecimal() else largest
+            if self._uploaded.spent(workspace) + size > UPLOADS_IN_TEN_MINUTES * largest:
+                return PlainTextResponse("Too many uploads. Wait a few minutes.", 429)
+            self._uploaded.spend(workspace, size)
+        if request.method == "POST" and "_stcore" not in path.parts:  # a second click on Join
+            return _same_page(request)
+        return None
+
+    async def _join(self, request: Request) -> Response | None:
+        """The form stands in for whichever page was asked for, so a lesson's link survives it."""
+        path = PurePosixPath(request.scope["path"])
+        if path.parts[-2:] == ("_stcore", "health"):
+            return None
+        if path.suffix or "_stcore" in path.parts:
+            return PlainTextResponse("Join the class first.", 403)
+        if request.method != "POST":
+            return join_page(request)
+
+        form = b""
+        async for piece in request.stream():
+            form += piece
+            if len(form) > _MOST_FORM_BYTES:
+                break
+        typed = parse_qs(form.decode(errors="replace")).get("code", [""])[0]
+        client, home = request.client and request.client.host, paths.home()
+        if self._wrong_codes.spent(client) >= WRONG_CODES_A_MINUTE:
+            return join_page(request, Sentence(_TOO_MANY), 429)
+        if not door(home).opens_to(typed):
+            self._wrong_codes.spend(client)
+            return join_page(request, Sentence(_WRONG), 403)
+        try:
+            secret = admit(home)
+        except UserError as error:
+            return join_page(request, error.message, 503)
+        except OSError as error:
+            if (advice := storage_advice(error)) is None:
+                raise
+            return join_page(request, advice, 503)
+        response = _same_page(request)
+        secure = "https" in (request.url.scheme, urlsplit(request.headers.get("origin", "")).scheme)
+        response.set_cookie(
+            classroom.cookie_name(), secret, _COOKIE_SECONDS, secure=secure, httponly=True
+        )
+        return response
+
+    def _noting_downloads(self, workspace: Path, send: Send) -> Send:
+        """Streamlit serves a download to whoever has its address, so note who was given it."""
+
+        async def noting(message: Message) -> None:
+            if b"/media/" in (sent := message.get("bytes") or b""):
+                parsed = ForwardMsg.FromString(sent)
+                button = parsed.delta.new_element.download_button
+                deferred = parsed.backend_operation_response.deferred_file
+                known = self._downloads[workspace]
+                for url in filter(None, (deferred.url, button.url)):
+                    if (name := PurePosixPath(urlsplit(url).path).name) not in known:
+                        known.append(name)
+            await send(message)
+
+        return noting
+
+
+def _same_page(request: Request) -> Response:
+    # Only a query, which the browser reads against its own address, behind any proxy.
+    return RedirectResponse(f"?{request.url.query}", 303)

@@ -1,0 +1,141 @@
+"""The form that starts a run."""
+
+import time
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from textcnn.config import MODES, PRESETS, SETTINGS, RunConfig, configure
+from textcnn.messages import N_, UserError, _
+from textcnn.ui import state
+from textcnn.ui.errors import showing_errors
+from textcnn.ui.home import current_workspace
+from textcnn.ui.inert import plain
+from textcnn.ui.models import distinct_labels
+from textcnn.ui.navigation import empty_state, page_button
+from textcnn.ui.settings_form import folded_settings, setting_widget
+from textcnn.ui.train.vector_picker import pick_vectors
+from textcnn.workspace import queue
+
+DOUBLE_CLICK_SECONDS = 1.5
+_LAST_START, _MODE = "train.last-start", "train.mode"
+_OUT_IN_THE_OPEN = {"mode", "widths", "filters"}
+_CHOSEN_WITH_THE_VECTORS = {"vectors", "word2vec", "unlabelled"}
+
+_MODE_SUMMARIES = {
+    "rand": N_("Vectors start at random. Pretrained ones usually score several points higher."),
+    "static": N_("Vectors are given, and stay frozen."),
+    "non-static": N_("Vectors are given, and trained further. Usually the best choice."),
+    "multichannel": N_("Vectors are given twice: one copy is frozen and one is trained."),
+}
+
+
+def train_form() -> None:
+    dataset_id = choose_dataset()
+    preset = st.selectbox(
+        _("Preset"), list(PRESETS), key="train.preset", filter_mode=None, persist_state="session"
+    )
+    st.caption(plain(_(PRESETS[preset].summary)))
+    # Keyed by preset, so that choosing one shows its own values.
+    start, key = PRESETS[preset].config, f"train.{preset}"
+
+    settings: dict[str, Any] = {"mode": _choose_mode()}
+    vectors_place = st.container()
+    for column, name in zip(st.columns(2), ("widths", "filters"), strict=True):
+        with column:
+            settings[name] = setting_widget(name, start, key=key)
+    start_place = st.container()
+    with st.expander(_("More settings")):
+        name = st.text_input(_("Name of the run"), key="train.name", persist_state="session")
+        hidden = _OUT_IN_THE_OPEN | _CHOSEN_WITH_THE_VECTORS
+        settings |= folded_settings(start, key=key, without=hidden)
+
+    config = None
+    with start_place, showing_errors():
+        draft = configure(preset, **settings)
+        with vectors_place:
+            vectors = {} if draft.mode == "rand" else pick_vectors(dataset_id, draft)
+        if vectors is not None:
+            config = configure(preset, **settings | vectors)
+    with start_place:
+        clicked = st.button(
+            _("Start training"),
+            type="primary",
+            icon=":material/play_arrow:",
+            width="stretch",
+            disabled=config is None,
+            key="train.start",
+        )
+        if clicked and config:
+            _start(dataset_id, config, name or "", preset)
+        _show_device(settings["device"])
+
+
+def choose_dataset() -> str:
+    workspace = current_workspace()
+    stored = workspace.listed_datasets().items()
+    labels = distinct_labels({each: f"{name} ({rows:,})" for each, (name, rows) in stored})
+    if not labels:
+        empty_state(_("No data yet"), _("Training needs labelled texts."), "data", _("Add data"))
+    chosen = state.current().dataset
+    if chosen not in labels:
+        run = workspace.run(state.current().run or "")
+        with suppress(UserError):
+            chosen = run.info.dataset if run else None
+    if chosen is None or chosen not in labels:
+        chosen = next(iter(labels))
+    key = state.sync_widget("train.dataset", chosen)
+    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False, gap="xsmall"):
+        st.selectbox(
+            _("Data set"),
+            list(labels),
+            format_func=labels.__getitem__,
+            key=key,
+            on_change=lambda: state.remember(dataset=st.session_state[key]),
+        )
+        page_button("data", _("Add"))
+    return chosen
+
+
+def _choose_mode() -> str:
+    setting = SETTINGS["mode"]
+    mode = st.selectbox(
+        _(setting.label),
+        MODES,
+        key=_MODE,
+        help=plain(_(setting.help)),
+        filter_mode=None,
+        persist_state="session",
+    )
+    st.caption(plain(_(_MODE_SUMMARIES[mode])))
+    if mode == "rand":
+        st.button(
+            _("Use pretrained vectors"),
+            icon=":material/trending_up:",
+            type="tertiary",
+            key="train-steer",
+            on_click=partial(st.session_state.update, {_MODE: "non-static"}),
+        )
+    return mode
+
+
+def _start(dataset_id: str, config: RunConfig, name: str, preset: str) -> None:
+    # The workspace merges clicks while a run is active, but a tiny run can end between two.
+    request = dataset_id, config
+    last_request, clicked_at = st.session_state.get(_LAST_START, (None, 0))
+    if request == last_request and time.monotonic() < clicked_at + DOUBLE_CLICK_SECONDS:
+        return
+    with showing_errors():
+        run = current_workspace().submit(dataset_id, config, name, preset=preset)
+        st.session_state[_LAST_START] = request, time.monotonic()
+        state.remember(run=run.id, dataset=dataset_id)
+
+
+def _show_device(wanted: str) -> None:
+    if wanted != "auto":
+        st.caption(plain(_("Will train on {device}.", device=wanted.upper())))
+    elif found := queue.worker_device(current_workspace().home):
+        device, reason = found
+        st.caption(plain(f"{_('Will train on {device}.', device=device.upper())} {reason}"))
