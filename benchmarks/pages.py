@@ -15,8 +15,8 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from benchmarks.stopwatch import Cost, Stopwatch
-from tests.browser.conftest import BROWSERS, finished
 from tests.browser.driver import serving, wait_until
+from tests.browser.fixtures import BROWSERS, finished
 from textcnn import paths
 from textcnn.config import configure
 from textcnn.data import catalogue

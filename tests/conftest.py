@@ -7,6 +7,8 @@ from hypothesis import HealthCheck, settings
 from tests.recipes import SMALL
 from textcnn.data.dataset import Dataset
 
+pytest_plugins = ["tests.browser.fixtures"]
+
 settings.register_profile(
     "seeded",
     derandomize=True,

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from tests.browser.conftest import finished
+from tests.browser.fixtures import finished
 from tests.homes import submit
 from textcnn import paths
 from textcnn.data.dataset import Dataset

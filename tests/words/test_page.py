@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tests.browser.test_filters import numbers, open_view
+from tests.filters.test_page import numbers, open_view
 from textcnn.classifier import Classifier
 from textcnn.data.dataset import Dataset
 from textcnn.runs.weights import load_start_vectors

@@ -2,7 +2,7 @@ from pathlib import Path
 
 from textcnn.data.dataset import Dataset
 
-INPUTS = Path(__file__).parents[1] / "data" / "inputs"
+INPUTS = Path(__file__).parent / "inputs"
 
 
 def upload(tab, **files):

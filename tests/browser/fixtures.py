@@ -4,7 +4,6 @@ import os
 import shutil
 from contextlib import contextmanager
 from importlib.util import find_spec
-from pathlib import Path
 
 import pytest
 
@@ -20,7 +19,7 @@ BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if Path(__file__).parent in item.path.parents:
+        if {"browser", "server", "school"} & set(item.fixturenames):
             item.add_marker(pytest.mark.browser)
 
 
