@@ -85,6 +85,9 @@ class RunConfig:
     mask_addresses: bool = _setting(
         False, TEXT, N_("Mask addresses"),
         N_("Treat every web address as one word, and every email address as another."))
+    hide_private: bool = _setting(
+        True, TEXT, N_("Hide contact details"),
+        N_("Email addresses and numbers of seven or more digits never enter the vocabulary."))
     dictionary: tuple[str, ...] = _setting(
         (), TEXT, N_("User dictionary"),
         N_("Chinese words that are never cut apart."))
@@ -322,6 +325,7 @@ _PLAIN = RunConfig(
     balance=0, patience=0, filter_start="normal", filter_scale=0.1, output_start="normal",
     output_scale=0.1, vector_start="normal", vector_scale=0.1, dim=128, filters=128, batch_size=64,
     vector_rate=1, fine_tuning=1, decay=1, epochs=25, adversarial=0, prior_start=False,
+    hide_private=False,
 )  # fmt: skip
 
 PRESETS = {
@@ -367,10 +371,11 @@ def configure(preset: str = "default", /, **settings: Any) -> RunConfig:
     return replace(base, **changes)
 
 
-# Format 1 lacks these settings, and trained as these values do.
+# Earlier formats lack these settings, and trained as these values do.
 _SINCE_FORMAT_2 = {"unknown_scale": 0, "prior_start": False, "fine_tuning": 1}
+_SINCE_FORMAT_3 = {"hide_private": False}
 
 
 def config_from_json(stored: Mapping[str, Any]) -> RunConfig:
-    settings = _SINCE_FORMAT_2 | dict(stored)
+    settings = _SINCE_FORMAT_2 | _SINCE_FORMAT_3 | dict(stored)
     return RunConfig(**{name: parse_setting(name, value) for name, value in settings.items()})
