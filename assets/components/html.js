@@ -30,7 +30,8 @@ export default function ({ parentElement, data, setTriggerValue }) {
 
   root.onclick = (event) => {
     const target = event.target.closest("[data-click]");
-    if (target) setTriggerValue("click", JSON.parse(target.dataset.click));
+    // The second click of a double click would land on whatever was drawn there since.
+    if (target && event.detail < 2) setTriggerValue("click", JSON.parse(target.dataset.click));
   };
   root.onkeydown = (event) => {
     if (["Enter", " "].includes(event.key) && event.target.matches("[data-click]:not(button)")) {

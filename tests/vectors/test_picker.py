@@ -2,10 +2,10 @@ import shutil
 
 import pytest
 
-from textcnn.vectors import background
 from textcnn.workspace.workspace import Workspace
 
 AppTest = pytest.importorskip("streamlit.testing.v1").AppTest
+jobs = pytest.importorskip("textcnn.ui.jobs")
 MINILM = "all-MiniLM-L6-v2"
 
 
@@ -33,14 +33,14 @@ def test_word2vec_until_one_click_brings_the_recommended_vectors(app, web, make_
     assert not web.requests
 
     app.button[0].click().run()
-    background.latest(MINILM).join()
+    jobs.find(("download", MINILM)).wait(None)
     assert app.run().session_state.picked == {"vectors": MINILM}
     assert "4 numbers a word" in app.caption[0].value
 
 
 def test_a_failed_download_says_why_and_blocks_training(app, web):
     app.run().button[0].click().run()
-    background.latest(MINILM).join()
+    jobs.find(("download", MINILM)).wait(None)
     assert app.run().session_state.picked is None
     assert "no open model" in app.error[0].value
 

@@ -13,7 +13,7 @@ from textcnn.ui.errors import showing_errors
 P = ParamSpec("P")
 R = TypeVar("R")
 
-_CLASS_POLL_SECONDS = 1.0  # thirty pages that wait for their runs must leave time for clicks
+_CLASS_SLOWDOWN = 2.5  # thirty pages that wait for their runs must leave time for clicks
 
 
 def current_language() -> str:
@@ -41,7 +41,7 @@ def fragment(
         return None
 
     if run_every and classroom.is_on():
-        run_every = max(run_every, _CLASS_POLL_SECONDS)
+        run_every *= _CLASS_SLOWDOWN
     return st.fragment(speaking, run_every=run_every, key=key)
 
 

@@ -10,7 +10,8 @@ from textcnn.runs.records import State
 from textcnn.runs.run import Run
 from textcnn.ui import state
 from textcnn.ui.home import current_workspace
-from textcnn.ui.language import current_language, fragment
+from textcnn.ui.jobs import poll
+from textcnn.ui.language import current_language
 from textcnn.ui.model_cache import load_classifier
 from textcnn.ui.navigation import empty_state
 from textcnn.ui.progress import wait_for
@@ -34,7 +35,8 @@ def require_trained_run() -> "Classifier":
         _no_model(status.error or _("It was stopped before it learnt anything."))
     if status.state.active:
         with st.sidebar:
-            fragment(_still_training, run_every=2)(run)
+            note = _("Still training: this is its best epoch so far.")
+            poll(st.caption, note, until=lambda: not run.status.state.active, seconds=2)
     try:
         return load_classifier(run)
     except UserError as error:
@@ -99,12 +101,6 @@ def _model_picker(current: Run) -> None:
         key=key,
         on_change=lambda: state.remember(run=st.session_state[key]),
     )
-
-
-def _still_training(run: Run) -> None:
-    if not run.status.state.active:
-        st.rerun()
-    st.caption(_("Still training: this is its best epoch so far."))
 
 
 def _no_model(reason: object) -> NoReturn:

@@ -11,7 +11,7 @@ from textcnn.runs.records import Progress, State
 from textcnn.runs.run import Run
 from textcnn.ui.components import show_html
 from textcnn.ui.home import current_workspace
-from textcnn.ui.language import fragment
+from textcnn.ui.jobs import poll
 from textcnn.workspace import queue
 
 POLL_SECONDS = 0.4
@@ -60,10 +60,12 @@ def wait_for(run: Run, remark: str | None = None) -> None:
     title = _("Training {name}", name=run.info.name)
     show_html(tag("div.lab-empty", tag("h2", title), tag("p", remark)))
     with st.container(horizontal_alignment="center"), st.container(width=480):
-        fragment(_poll, run_every=POLL_SECONDS)(run)
+        follow_run(run)
 
 
-def _poll(run: Run) -> None:
-    if not (state := run.status.state).active:
-        st.rerun()
-    progress_bar(run, state, run.events()[0])
+def follow_run(run: Run) -> None:
+    """A progress bar that moves, until the run ends and the page is drawn again."""
+    poll(
+        lambda: progress_bar(run, run.status.state, run.events()[0]),
+        until=lambda: not run.status.state.active,
+    )

@@ -1,6 +1,5 @@
 """A finished run's recording: phrases emerging from noise, and each layer over time."""
 
-from functools import lru_cache
 from typing import Any
 
 import streamlit as st
@@ -11,6 +10,7 @@ from textcnn.charts.train import inside
 from textcnn.messages import N_, _
 from textcnn.runs.recording import Recording, load_recording
 from textcnn.runs.run import Run
+from textcnn.ui.cache import cached
 from textcnn.ui.components import show, show_html
 from textcnn.ui.language import fragment
 from textcnn.ui.navigation import page_button
@@ -46,7 +46,7 @@ def from_inside(run: Run) -> None:
         (_phrases if view == "phrases" else _layers)(run, recording)
 
 
-@lru_cache(8)
+@cached(8)
 def _recording(run: Run, version: int) -> Recording | None:
     return load_recording(run)
 

@@ -16,10 +16,10 @@ from textcnn.ui import state
 from textcnn.ui.components import show, show_html
 from textcnn.ui.errors import show_error, showing_errors
 from textcnn.ui.home import current_workspace
-from textcnn.ui.language import fragment
+from textcnn.ui.jobs import EAGER_POLL_SECONDS, POLL_SECONDS, poll
 from textcnn.ui.models import listed_runs, run_name
 from textcnn.ui.navigation import page_button
-from textcnn.ui.progress import POLL_SECONDS, progress_bar
+from textcnn.ui.progress import progress_bar
 from textcnn.ui.run_warning import show_run_warning
 from textcnn.ui.settings_form import setting_text
 from textcnn.ui.train.inside import from_inside
@@ -30,7 +30,7 @@ from textcnn.workspace.demos import is_demo
 SECTIONS: list[Callable[[Run], None]] = [from_inside, take_away]
 
 _STARTING = "starting"
-_EAGER_SECONDS, _EAGER_POLL_SECONDS = 2, 0.12
+_EAGER_SECONDS = 2
 
 
 def show_run(run: Run) -> None:
@@ -47,10 +47,13 @@ def show_run(run: Run) -> None:
         show_error(status.error)
         return
 
-    # The same place while it trains and after, so that the zoom outlasts the run.
-    phase = _phase(run, status.state)
-    every = _EAGER_POLL_SECONDS if phase == _STARTING else POLL_SECONDS
-    fragment(_course, run_every=every if status.state.active else None)(run, phase)
+    if status.state.active:
+        phase = _phase(run, status.state)
+        seconds = EAGER_POLL_SECONDS if phase == _STARTING else POLL_SECONDS
+        poll(_course, run, until=lambda: _phase(run, run.status.state) != phase, seconds=seconds)
+    else:
+        with st.container():  # as the poll has, so that the zoom outlasts the run
+            _course(run)
     if run.has_model and not status.state.active:
         for section in SECTIONS:
             with showing_errors():
@@ -63,11 +66,8 @@ def _phase(run: Run, now: State) -> str:
     return _STARTING if is_new and not run.events()[0] else now
 
 
-def _course(run: Run, drawn_as: str) -> None:
-    status = run.status
-    if _phase(run, status.state) != drawn_as:
-        st.rerun()
-    points, epochs = run.events()
+def _course(run: Run) -> None:
+    status, (points, epochs) = run.status, run.events()
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if status.state.active:

@@ -11,20 +11,20 @@ from textcnn.config import CORPUS_VECTORS, RunConfig
 from textcnn.data.dataset import Dataset, Split
 from textcnn.messages import Message, UserError, _
 from textcnn.text.tokenizer import Tokenizer, cut_dataset, language_of
-from textcnn.ui import classroom, state
+from textcnn.ui import classroom, jobs, state
+from textcnn.ui.cache import cached
 from textcnn.ui.components import show_html
+from textcnn.ui.errors import advice_on, show_error
 from textcnn.ui.home import current_workspace
 from textcnn.ui.inert import plain
-from textcnn.ui.language import fragment
 from textcnn.ui.settings_form import setting_widget
-from textcnn.vectors import background, catalogue, uploads
+from textcnn.vectors import catalogue, uploads
 from textcnn.vectors.catalogue import Entry
 from textcnn.vectors.sources import Coverage, coverage
 
 UPLOAD = "upload:"
 LOW_COVERAGE = 0.5
 _MISSING_SHOWN = 10
-_POLL_SECONDS = 0.4
 
 
 def pick_vectors(dataset_id: str, config: RunConfig) -> dict[str, Any] | None:
@@ -60,7 +60,7 @@ def pick_vectors(dataset_id: str, config: RunConfig) -> dict[str, Any] | None:
     return None
 
 
-@st.cache_resource(max_entries=64, show_spinner=False)
+@cached(64)
 def _language(folder: Path) -> str:
     return language_of(Dataset.load(folder).texts)
 
@@ -142,9 +142,12 @@ def _size(entry: Entry) -> str:
 
 
 def _download_button(entry: Entry, label: str, key: str) -> None:
+    def download(report: jobs.Report) -> list[Path]:
+        return [catalogue.obtain(entry.name, lambda done, _total: report(done))]
+
     def begin() -> None:
         st.session_state[key] = entry.name
-        background.start(entry.name)
+        jobs.start(("download", entry.name), download)
 
     if classroom.is_on():
         advice = _("Ask your teacher to run: textcnn fetch {name}", name=entry.name)
@@ -154,22 +157,21 @@ def _download_button(entry: Entry, label: str, key: str) -> None:
 
 
 def show_download(entry: Entry, key: str) -> None:
-    download = background.latest(entry.name)
+    download = jobs.find(("download", entry.name))
     # One that has ended well since the page looked is seen by the first poll.
-    if download and not download.error and (download.is_alive() or catalogue.find(entry.name)):
-        fragment(_poll, run_every=_POLL_SECONDS)(entry, download)
+    if download and not download.error and (download.running or catalogue.find(entry.name)):
+        jobs.poll(_show_progress, entry, download, until=lambda: not download.running)
         return
     if download and download.error:
-        st.error(plain(download.error), icon=":material/error:")
+        show_error(advice_on(download.error) or download.error)
         st.caption(_("word2vec on these texts needs no download."))
     _download_button(entry, _("Download ({size})", size=_size(entry)), key)
 
 
-def _poll(entry: Entry, download: background.Download) -> None:
-    if not download.is_alive():
-        st.rerun()
-    text = _("Downloading: {done} MB of {size}", done=download.done // 10**6, size=_size(entry))
-    st.progress(min(download.done / entry.size, 1.0), text)
+def _show_progress(entry: Entry, download: jobs.Job[Path]) -> None:
+    megabytes = int(download.progress) // 10**6
+    text = _("Downloading: {done} MB of {size}", done=megabytes, size=_size(entry))
+    st.progress(min(download.progress / entry.size, 1.0), text)
 
 
 def _show_coverage(folder: Path, config: RunConfig) -> bool:
@@ -207,12 +209,12 @@ def _percent(share: float) -> str:
     return f"{int(share * 1000) / 10:g}%"
 
 
-@st.cache_resource(max_entries=64, show_spinner=False)
-def _coverage(folder: Path, settings: tuple[Any, ...], _config: RunConfig) -> Coverage | Message:
+@cached(64, key=lambda folder, settings, _config: (folder, settings))
+def _coverage(folder: Path, settings: tuple[Any, ...], config: RunConfig) -> Coverage | Message:
     """Cached by the `settings` that matter. A refusal too, which may have read a long file."""
     dataset = Dataset.load(folder)
     try:
-        corpus = cut_dataset(dataset, _config, folder)
-        return coverage(_config, corpus.take(dataset.rows(Split.TRAIN)))
+        corpus = cut_dataset(dataset, config, folder)
+        return coverage(config, corpus.take(dataset.rows(Split.TRAIN)))
     except UserError as error:
         return error.message

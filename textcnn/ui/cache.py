@@ -1,0 +1,23 @@
+"""The app's one way to keep what is slow to work out. What it keeps serves all users."""
+
+import threading
+from collections.abc import Callable, Hashable
+from typing import Any, ParamSpec, TypeVar
+
+import cachetools
+from cachetools.keys import hashkey
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+def cached(
+    most: float,
+    key: Callable[..., Hashable] = hashkey,
+    size: Callable[[Any], float] | None = None,
+) -> Callable[[Callable[P, R]], Callable[P, R]]:
+    """A decorator that keeps the `most` results used last, by `key(*arguments)`.
+
+    When a class opens the same page at once, one works and the others wait.
+    """
+    return cachetools.cached(cachetools.LRUCache(most, size), key, condition=threading.Condition())
