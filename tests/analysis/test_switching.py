@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from tests.networks import corpus_of, readable_logits
-from tests.paper import TEXTS, paper_model, paper_survey
+from tests.paper import TEXTS, paper_model
+from textcnn.analysis import switching
 from textcnn.analysis.filters import switched_off
-from textcnn.analysis.switching import edited_model, logits_without, score_without, switch_off
+from textcnn.analysis.switching import Editor, logits_without, switch_off
 from textcnn.config import configure
 from textcnn.model.inference import Pooler
 from textcnn.training.trainer import Examples
@@ -24,9 +25,12 @@ def test_a_filter_that_is_off_loses_exactly_its_share():
 
 
 @pytest.mark.parametrize(("off", "right"), [([], 8), ([3], 8), ([1], 7), ([0, 2], 4)])
-def test_the_score_without_some_filters(off, right):
-    survey = paper_survey()
-    assert score_without(survey.model, survey.activations, TARGETS, off).accuracy == right / 8
+@pytest.mark.parametrize("room", [8, 3])
+def test_the_score_without_some_filters_counts_every_dev_text(monkeypatch, off, right, room):
+    monkeypatch.setattr(switching, "_MOST_ACTIVATIONS", 4 * room)
+    examples = Examples(corpus_of(TEXTS), TARGETS)
+    editor = Editor(Pooler(paper_model()), configure(), examples, examples)
+    assert editor.dev_scores(editor.without(off)).accuracy == right / 8
 
 
 def test_a_refit_makes_up_for_the_missing_filter_and_leaves_it_off():
@@ -34,7 +38,7 @@ def test_a_refit_makes_up_for_the_missing_filter_and_leaves_it_off():
     texts, targets = ["cab", "acab", "ac", "cc", "ab", "dd"] * 5, np.array([1, 1, 0, 0, 1, 0] * 5)
     examples, pooler = Examples(corpus_of(texts), targets), Pooler(paper_model())
     kept, refitted = (
-        edited_model(pooler, [0], configure(), examples, examples, refit=refit)
+        Editor(pooler, configure(), examples, examples).without([0], refit=refit)
         for refit in (False, True)
     )
     assert readable_logits(kept, texts).argmax(1).tolist() == [0, 0, 0, 0, 1, 0] * 5

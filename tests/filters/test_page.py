@@ -161,15 +161,17 @@ def test_switching_off_shows_its_effect_and_saves_a_run(tab, model, workspace):
     def without(trace, off):
         return trace.logits - trace.filter_shares[off].sum(0)
 
+    dev, targets = traces(model, Split.DEV), model.dataset.targets[model.dataset.rows(Split.DEV)]
+
     def chance(off):
-        return metrics.probabilities(without(model.trace(sentence), off), False)[1]
+        scale = metrics.calibrating_scale(np.array([without(each, off) for each in dev]), targets)
+        return metrics.probabilities(scale * without(model.trace(sentence), off), False)[1]
 
     off = [number for number in range(16) if weights[1, number] > 0]
     for count, number in enumerate(off, 1):
         page.get_by_role("switch", name=f"Filter {number}", exact=True).click()
         tab.expect(page.locator(".lab-off-strip")).to_contain_text(f"Filters off: {count}")
-    said = [without(trace, off).argmax() for trace in traces(model, Split.DEV)]
-    accuracy = (said == model.dataset.targets[model.dataset.rows(Split.DEV)]).mean()
+    accuracy = ([without(trace, off).argmax() for trace in dev] == targets).mean()
     assert accuracy < 0.9
     tab.expect(page.locator(".lab-off-strip .dev b")).to_have_text(f"{accuracy:.1%}")
     tab.expect(page.locator(".lab-off-strip .sentence b")).to_have_text(f"{chance(off):.1%}")
@@ -182,12 +184,14 @@ def test_switching_off_shows_its_effect_and_saves_a_run(tab, model, workspace):
     tab.expect(page.locator(".sentence .score").first).to_have_text(f"{chance(off):.1%}")
 
     page.get_by_text("Refit the output layer").click()
+    previewed = tab.idle().locator(".sentence .score").first.inner_text()
     page.get_by_role("textbox", name="Name").fill("**Lean** $model$")
     page.get_by_role("button", name="Save as a new run").dblclick()
     tab.expect(page.get_by_text("“**Lean** $model$” is now the current model")).to_be_visible()
     tab.idle()
     [saved] = [run for run in workspace.runs() if run.has_model and run.info.parent == model.run.id]
     assert tab.address["run"] == saved.id
+    assert previewed == f"{Classifier(saved).predict(sentence)[0].probabilities['positive']:.1%}"
     assert np.flatnonzero(switched_off(Classifier(saved).model)).tolist() == sorted({*off, DEAD})
     tab.expect(page.locator(".dev .score").first).to_have_text(f"{saved.status.dev.accuracy:.1%}")
     open_view(tab, "Overview")

@@ -1,3 +1,4 @@
+import re
 import shutil
 from dataclasses import replace
 
@@ -5,14 +6,15 @@ import numpy as np
 import pytest
 import torch
 
-from textcnn.analysis.filters import pool, switched_off
-from textcnn.analysis.switching import score_without
+from textcnn.analysis.filters import switched_off
+from textcnn.charts.filters.switching import effects
 from textcnn.classifier import Classifier, train_dataset
-from textcnn.data.dataset import Dataset, Split
+from textcnn.data.dataset import Dataset
 from textcnn.messages import UserError
 from textcnn.runs.records import State, Status
 from textcnn.runs.run import Run
 from textcnn.runs.weights import load_start_vectors
+from textcnn.ui.filters.source import Source
 from textcnn.workspace import editing
 from textcnn.workspace.editing import save_without
 from textcnn.workspace.workspace import Workspace
@@ -27,16 +29,43 @@ def positive_filters(classifier):
     return np.flatnonzero(classifier.model.filter_classes == 1).tolist()
 
 
-def test_the_saved_run_scores_what_the_preview_showed(workspace, classifier):
-    off, dev = positive_filters(classifier), classifier.dataset.rows(Split.DEV)
-    activations = pool(classifier.pooler, classifier.corpus, dev).activations
-    preview = score_without(classifier.model, activations, classifier.dataset.targets[dev], off)
-    assert preview.accuracy < classifier.run.status.dev.accuracy
+@pytest.fixture(scope="module")
+def topics(tmp_path_factory):
+    """A model with several labels per text."""
+    pairs = [(row % 4, row // 4 % 4) for row in range(320)]
+    texts = [f"t{first} and t{second} n{row}" for row, (first, second) in enumerate(pairs)]
+    labels = [sorted({f"c{first}", f"c{second}"}) for first, second in pairs]
+    small = {"dim": 16, "filters": 12, "epochs": 15, "learning_rate": 0.02, "device": "cpu"}
+    dataset = Dataset.from_texts("topics", texts, labels)
+    return Classifier(train_dataset(dataset, tmp_path_factory.mktemp("topics"), "default", small))
 
+
+@pytest.mark.parametrize("refit", [False, True])
+@pytest.mark.parametrize(
+    ("model", "text"), [("classifier", "really good"), ("topics", "t1 and t3")]
+)
+def test_the_preview_is_what_is_saved(request, workspace, model, text, refit):
+    parent = request.getfixturevalue(model)
+    off = positive_filters(parent)
+    preview = Source(parent).preview(frozenset(off), refit)
+    child = Classifier(save_without(workspace, parent, off, refit=refit))
+    assert (preview.dev.before, preview.dev.after) == (parent.run.status.dev, child.run.status.dev)
+
+    shown, [saved] = effects(parent.trace(text), preview), child.predict(text)
+    rows = re.findall(r'title="(\w+)".*?class="score">([\d.]+)%', shown)
+    assert len(rows) > 1
+    for label, percent in rows:
+        assert float(percent) == pytest.approx(100 * saved.probabilities[label], abs=0.051)
+    assert f"Answer now: {', '.join(saved.labels) or '–'}<" in shown
+
+
+def test_the_saved_run_is_whole_and_its_parent_untouched(workspace, classifier):
+    off = positive_filters(classifier)
     run = save_without(workspace, classifier, off)
     child = Classifier(run)
     assert workspace.runs() == [run]
-    assert (run.status.state, run.status.dev) == (State.FINISHED, preview)
+    assert run.status.state is State.FINISHED
+    assert run.status.dev.accuracy < classifier.run.status.dev.accuracy
     assert run.info.parent == classifier.run.id
     assert f"without filters {off[0]}, {off[1]}" in str(run.info.edit)
     assert np.flatnonzero(switched_off(child.model)).tolist() == off
@@ -58,14 +87,8 @@ def test_a_refit_restores_the_score_and_earlier_edits_stay(workspace, classifier
 
 
 @pytest.mark.parametrize("refit", [False, True])
-def test_several_labels_per_text(workspace, tmp_path, refit):
-    pairs = [(row % 4, row // 4 % 4) for row in range(320)]
-    texts = [f"t{first} and t{second} n{row}" for row, (first, second) in enumerate(pairs)]
-    labels = [sorted({f"c{first}", f"c{second}"}) for first, second in pairs]
-    small = {"dim": 16, "filters": 12, "epochs": 15, "learning_rate": 0.02, "device": "cpu"}
-    dataset = Dataset.from_texts("topics", texts, labels)
-    parent = Classifier(train_dataset(dataset, tmp_path / "parent", "default", small))
-    child = Classifier(save_without(workspace, parent, [0], refit=refit))
+def test_several_labels_per_text(workspace, topics, refit):
+    child = Classifier(save_without(workspace, topics, [0], refit=refit))
     assert child.run.status.dev.macro_f1 > 0.95
     assert child.predict("t1 and t3")[0].labels == ["c1", "c3"]
 

@@ -7,6 +7,7 @@ Text Classifiers", 2020. A filter is off when all its output weights are zero.
 import copy
 from collections.abc import Collection
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -22,21 +23,14 @@ from textcnn.training.calibration import calibrate
 from textcnn.training.objective import class_weights
 from textcnn.training.trainer import Examples
 
-_MOST_REFIT_ACTIVATIONS = 2**24
+_MOST_ACTIVATIONS = 2**24
 _PENALTIES = (1.0, 0.1, 0.01, 0.001)
 _STEPS_PER_PENALTY = 40
 
 
 def logits_without(model: Model, activations: np.ndarray, off: Collection[int]) -> np.ndarray:
-    """[..., feature] -> [..., class], for `Trace.pooled` or the activations of many texts."""
+    """[..., feature] -> [..., class]: less these filters' shares, and not calibrated again."""
     return output_logits(switch_off(model, off), activations)
-
-
-def score_without(
-    model: Model, activations: np.ndarray, targets: np.ndarray, off: Collection[int]
-) -> metrics.Scores:
-    decisions = metrics.decide(logits_without(model, activations, off), model.thresholds)
-    return metrics.score(decisions, targets, len(model.classes))
 
 
 def switch_off(model: Model, off: Collection[int]) -> Model:
@@ -45,6 +39,38 @@ def switch_off(model: Model, off: Collection[int]) -> Model:
     network = copy.deepcopy(model.network, {id(each): each for each in shared if each is not None})
     network.output.data[:, list(off)] = 0
     return replace(model, network=network)
+
+
+class Editor:
+    """Makes a model without some filters. The preview and the saved run both come from here."""
+
+    def __init__(self, pooler: Pooler, config: RunConfig, train: Examples, dev: Examples) -> None:
+        self._pooler, self._balance, self._train, self._dev = pooler, config.balance, train, dev
+
+    def without(self, off: Collection[int], *, refit: bool = False) -> Model:
+        """Centred and calibrated, as after training."""
+        model, weights = switch_off(self._pooler.model, off), None
+        activations, targets = self._pooled_dev
+        if refit:
+            weights = class_weights(self._train.targets, len(model.classes), self._balance)
+            _refit(model, *self._pool(self._train), weights, activations, targets)
+        return calibrate(model, output_logits(model, activations), targets, weights)
+
+    def dev_scores(self, model: Model) -> metrics.Scores:
+        """On every dev text, for the pooler's model or one made from it."""
+        (activations, sampled), (corpus, targets) = self._pooled_dev, self._dev
+        whole = len(sampled) == len(targets)
+        logits = output_logits(model, activations) if whole else Pooler(model).logits(corpus)
+        return metrics.score(metrics.decide(logits, model.thresholds), targets, len(model.classes))
+
+    @cached_property
+    def _pooled_dev(self) -> tuple[np.ndarray, np.ndarray]:
+        return self._pool(self._dev)
+
+    def _pool(self, examples: Examples) -> tuple[np.ndarray, np.ndarray]:
+        most = _MOST_ACTIVATIONS // len(self._pooler.model.filter_widths)
+        rows = sample_rows(examples.corpus, most)
+        return pool(self._pooler, examples.corpus, rows).activations, examples.targets[rows]
 
 
 def edited_model(
@@ -56,19 +82,7 @@ def edited_model(
     *,
     refit: bool = False,
 ) -> Model:
-    """The pooler's model without these filters, centred and calibrated as after training."""
-    model = switch_off(pooler.model, off)
-    most = _MOST_REFIT_ACTIVATIONS // len(model.filter_widths)
-
-    def pooled(examples: Examples) -> tuple[np.ndarray, np.ndarray]:
-        rows = sample_rows(examples.corpus, most)
-        return pool(pooler, examples.corpus, rows).activations, examples.targets[rows]
-
-    dev_activations, dev_targets = pooled(dev)
-    weights = class_weights(train.targets, len(model.classes), config.balance) if refit else None
-    if weights is not None:
-        _refit(model, *pooled(train), weights, dev_activations, dev_targets)
-    return calibrate(model, output_logits(model, dev_activations), dev_targets, weights)
+    return Editor(pooler, config, train, dev).without(off, refit=refit)
 
 
 def _refit(

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from textcnn.analysis.filters import switched_off
-from textcnn.analysis.switching import edited_model
+from textcnn.analysis.switching import Editor
 from textcnn.classifier import Classifier
 from textcnn.data.dataset import Split
 from textcnn.messages import Message, UserError
@@ -34,7 +34,7 @@ def save_without(
     _check(parent, off)
     examples = split_examples(parent.dataset, parent.corpus)
     train, dev = examples[Split.TRAIN], examples[Split.DEV]
-    model = edited_model(parent.pooler, off, parent.info.config, train, dev, refit=refit)
+    model = Editor(parent.pooler, parent.info.config, train, dev).without(off, refit=refit)
     name = name.strip() or f"{parent.info.name} −{len(off)}"
     info = replace(
         parent.info,

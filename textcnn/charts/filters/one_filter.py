@@ -153,7 +153,7 @@ def similar(study: FilterStudy, quote: Quote) -> Html:
     reading = _("By the correlation of their activations over the texts.")
     return views.panel(
         _("Similar filters"),
-        views.note(reading if rows else _("No other filter fires on the same texts.")),
+        views.note(reading if rows else _("No other filter rises and falls with it.")),
         tag("table.lab-table.lab-similar", tag("tbody", rows)),
     )
 

@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from textcnn import metrics
-from textcnn.analysis.switching import logits_without
+from textcnn.analysis.filters import output_logits
 from textcnn.charts import views
 from textcnn.charts.filters import overview as filters
 from textcnn.charts.markup import Html, join, shorten, tag
 from textcnn.messages import _
 
 if TYPE_CHECKING:
+    from textcnn.model.model import Model
     from textcnn.model.trace import Trace
 
 _FILTERS_SHOWN, _CLASSES_SHOWN = 30, 3
@@ -24,13 +25,18 @@ class DevScores(NamedTuple):
     by_f1: bool  # whether macro-F1 is the run's headline score
 
 
-def strip(trace: "Trace", off: Collection[int], dev: DevScores | None) -> Html:
+class Preview(NamedTuple):
+    model: "Model"  # as it would be saved
+    dev: DevScores | None  # a run may come without its texts
+
+
+def strip(trace: "Trace", count: int, preview: Preview) -> Html:
     """One line for the views that have no room for more."""
-    parts = [tag("b", _("Filters off: {count}", count=len(off)))]
-    if dev:
+    parts = [tag("b", _("Filters off: {count}", count=count))]
+    if dev := preview.dev:
         parts.append(tag("span.dev", _headline(dev)[0][0], " ", _change(*_headline(dev)[0][1:])))
     if trace.tokens:
-        before, after = _probabilities(trace, off)
+        before, after = _probabilities(trace, preview.model)
         label = int(before.argmax())
         sentence = tag("q", shorten(trace.text, 24), title=shorten(trace.text, 300))
         chip = views.class_chip(trace.model.classes[label], label)
@@ -42,14 +48,15 @@ def strip(trace: "Trace", off: Collection[int], dev: DevScores | None) -> Html:
     return tag("div.lab-off-strip", parts, tag("span.buttons", buttons), role="status")
 
 
-def effects(trace: "Trace", off: Collection[int], dev: DevScores | None) -> Html:
-    if dev:
+def effects(trace: "Trace", preview: Preview) -> Html:
+    if dev := preview.dev:
         rows = [_row(name, before, after) for name, before, after in _headline(dev)]
         count = views.note(_("{count} texts", count=f"{dev.before.rows:,}"))
-        scores = views.panel(_("The dev texts"), _table("dev", rows), aside=count)
+        saved = views.note(_("“Now” is the model as it would be saved, calibrated again."))
+        scores = views.panel(_("The dev texts"), _table("dev", rows), saved, aside=count)
     else:
         scores = views.panel(_("The dev texts"), views.note(_("They are not here.")))
-    return tag("div.lab-effects", _sentence(trace, off), scores)
+    return tag("div.lab-effects", _sentence(trace, preview), scores)
 
 
 def sentence_filters(trace: "Trace", off: Collection[int]) -> Html:
@@ -76,23 +83,31 @@ def sentence_filters(trace: "Trace", off: Collection[int]) -> Html:
     )
 
 
-def _sentence(trace: "Trace", off: Collection[int]) -> Html:
+def _sentence(trace: "Trace", preview: Preview) -> Html:
     if not trace.tokens:
         prompt = _("Type a sentence above to see what the model makes of it.")
         return views.panel(_("This sentence"), views.note(prompt))
-    before, after = _probabilities(trace, off)
+    before, after = _probabilities(trace, preview.model)
     likeliest = np.argsort(-np.maximum(before, after), kind="stable")[:_CLASSES_SHOWN].tolist()
     rows = [
         _row(views.class_chip(trace.model.classes[label], label), before[label], after[label])
         for label in sorted(likeliest, key=lambda label: -before[label])
     ]
-    return views.panel(_("This sentence"), _table("sentence", rows))
+    answer = views.note(_("Answer now: {labels}", labels=_answer(trace, preview.model)))
+    return views.panel(_("This sentence"), _table("sentence", rows), aside=answer)
 
 
-def _probabilities(trace: "Trace", off: Collection[int]) -> np.ndarray:
+def _answer(trace: "Trace", model: "Model") -> str:
+    """With several labels per text, an edit moves the thresholds too."""
+    said = metrics.decide(output_logits(model, trace.pooled[None]), model.thresholds)
+    labels = np.flatnonzero(said) if model.multi_label else said
+    return ", ".join(model.classes[label] for label in labels) or "–"
+
+
+def _probabilities(trace: "Trace", edited: "Model") -> np.ndarray:
     """[before and after, class]"""
-    logits = np.stack([logits_without(trace.model, trace.pooled, each) for each in ((), off)])
-    return metrics.probabilities(logits, trace.model.multi_label)
+    logits = np.stack([trace.logits, output_logits(edited, trace.pooled)])
+    return metrics.probabilities(logits, edited.multi_label)
 
 
 def _headline(dev: DevScores) -> list[tuple[str, float, float]]:

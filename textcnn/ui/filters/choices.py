@@ -24,6 +24,7 @@ class Choices:
     sorting: Sorting = field(default_factory=Sorting)
     rows: int = ROWS_AT_FIRST
     off: set[int] = field(default_factory=set)
+    refit: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,22 +1,21 @@
 """What the Filters page reads from a run, worked out once and shared between its users."""
 
-from collections.abc import Collection
 from functools import cached_property, lru_cache
 
-import numpy as np
 import streamlit as st
 
-from textcnn.analysis.filters import Survey, pool
+from textcnn.analysis.filters import Survey
 from textcnn.analysis.one_filter import FilterStudy
-from textcnn.analysis.switching import score_without
-from textcnn.charts.filters.switching import DevScores
+from textcnn.analysis.switching import Editor
+from textcnn.charts.filters.switching import DevScores, Preview
 from textcnn.classifier import Classifier
 from textcnn.data.dataset import Split
 from textcnn.messages import _
 from textcnn.text.tokenizer import Token
+from textcnn.training.job import split_examples
 from textcnn.ui.model_cache import per_model
 
-_MOST_QUOTES, _MOST_STUDIES = 400, 8
+_MOST_QUOTES, _MOST_STUDIES, _MOST_PREVIEWS = 400, 8, 32
 
 
 class Source:
@@ -30,20 +29,22 @@ class Source:
         self.survey.ngrams  # noqa: B018  (the slow part, while the spinner shows)
         self.quote = lru_cache(_MOST_QUOTES)(self._quote)
         self.study = lru_cache(_MOST_STUDIES)(self._study)
+        self.preview = lru_cache(_MOST_PREVIEWS)(self._preview)
 
     def text(self, row: int) -> str:
         return self._classifier.dataset.texts[self._rows[row]]
 
-    def dev_scores(self, off: Collection[int]) -> DevScores:
-        before, after = (score_without(self.survey.model, *self._dev, each) for each in ((), off))
-        return DevScores(before, after, self._classifier.run.status.headline == "macro_f1")
+    def _preview(self, off: frozenset[int], refit: bool) -> Preview:
+        before, editor = self.survey.model, self._editor
+        after = editor.without(off, refit=refit) if off else before
+        by_f1 = self._classifier.run.status.headline == "macro_f1"
+        return Preview(after, DevScores(editor.dev_scores(before), editor.dev_scores(after), by_f1))
 
     @cached_property
-    def _dev(self) -> tuple[np.ndarray, np.ndarray]:
-        classifier = self._classifier
-        rows = classifier.dataset.rows(Split.DEV)
-        pooled = pool(classifier.pooler, classifier.corpus.take(rows))
-        return pooled.activations, classifier.dataset.targets[rows[pooled.rows]]
+    def _editor(self) -> Editor:
+        own = self._classifier
+        examples = split_examples(own.dataset, own.corpus)
+        return Editor(own.pooler, own.info.config, examples[Split.TRAIN], examples[Split.DEV])
 
     def _quote(self, row: int) -> tuple[str, list[Token]]:
         return self.text(row), self._classifier.tokenizer.tokens(self.text(row))

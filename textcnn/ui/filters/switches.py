@@ -4,6 +4,7 @@ import numpy as np
 import streamlit as st
 
 from textcnn.analysis.filters import switched_off
+from textcnn.analysis.switching import switch_off
 from textcnn.charts import views
 from textcnn.charts.filters import switching
 from textcnn.messages import _
@@ -17,15 +18,14 @@ from textcnn.ui.inert import plain
 from textcnn.ui.sentence import current_sentence, trace_of
 from textcnn.workspace.editing import save_without
 
-_OFF, _SAVED = "filters.off", "filters.saved"
+_OFF, _REFIT, _SAVED = "filters.off", "filters.refit", "filters.saved"
 
 
 def strip(page: Page) -> None:
     """While any filter is off, every view says what that does."""
     if off := page.choices.off:
         trace = trace_of(page.classifier, current_sentence(page.classifier))
-        dev = page.source.dev_scores(off) if page.source else None
-        page.show(switching.strip(trace, off, dev), "strip")
+        page.show(switching.strip(trace, len(off), _preview(page)), "strip")
 
 
 def switchboard(page: Page, sentence: str) -> None:
@@ -36,7 +36,7 @@ def switchboard(page: Page, sentence: str) -> None:
         page.show(switching.sentence_filters(trace, off), "switches")
         _picker(page)
     with right:
-        show_html(switching.effects(trace, off, source.dev_scores(off) if source else None))
+        show_html(switching.effects(trace, _preview(page)))
         if source:
             _save_form(page)
 
@@ -44,6 +44,14 @@ def switchboard(page: Page, sentence: str) -> None:
 def announce_saved() -> None:
     if message := st.session_state.pop(_SAVED, None):
         st.toast(plain(message), icon=":material/check:", duration="long")
+
+
+def _preview(page: Page) -> switching.Preview:
+    choices = page.choices
+    if page.source is None:
+        return switching.Preview(switch_off(page.classifier.model, choices.off), None)
+    with st.spinner(_("Fitting the model without these filters…")):
+        return page.source.preview(frozenset(choices.off), choices.refit)
 
 
 def _picker(page: Page) -> None:
@@ -85,17 +93,19 @@ def _shortcuts(page: Page, source: Source) -> None:
 
 
 def _save_form(page: Page) -> None:
-    off = page.choices.off
-    with st.form("filters.save"), st.container(gap="xsmall"):
-        refit = st.checkbox(
-            _("Refit the output layer on the training texts"),
-            help=_("The filters that are on get new output weights, to make up for the others."),
+    choices, off = page.choices, page.choices.off
+    # Outside the form, so that the preview follows it.
+    refit = st.checkbox(
+        _("Refit the output layer on the training texts"),
+        help=_("The filters that are on get new output weights, to make up for the others."),
+        key=state.sync_widget(_REFIT, choices.refit),
+        on_change=lambda: setattr(choices, "refit", st.session_state[_REFIT]),
+    )
+    with st.form("filters.save", border=False), st.container(horizontal=True, gap="xsmall"):
+        name = st.text_input(
+            _("Name"), placeholder=_("Name"), max_chars=200, label_visibility="collapsed"
         )
-        with st.container(horizontal=True, gap="xsmall"):
-            name = st.text_input(
-                _("Name"), placeholder=_("Name"), max_chars=200, label_visibility="collapsed"
-            )
-            wanted = st.form_submit_button(_("Save as a new run"), type="primary", disabled=not off)
+        wanted = st.form_submit_button(_("Save as a new run"), type="primary", disabled=not off)
     if not (wanted and off):
         return
     with showing_errors(), st.spinner(_("Saving and scoring the new run…")):
