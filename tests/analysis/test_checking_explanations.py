@@ -3,11 +3,14 @@
 import numpy as np
 import pytest
 
+from tests.networks import WORDS, corpus_of, random_model, readable_logits
 from tests.recipes import SMALL
 from textcnn.analysis import evidence, faithfulness, what_if
 from textcnn.analysis.attributions import METHODS, Target
 from textcnn.classifier import Classifier, train_dataset
+from textcnn.config import configure
 from textcnn.data.dataset import Dataset, Split
+from textcnn.model.inference import Pooler
 
 pytest.importorskip("captum")
 POSITIVE = Target(1)
@@ -15,6 +18,10 @@ POSITIVE = Target(1)
 
 def chance(classifier, text):
     return classifier.predict([text])[0].probabilities["positive"]
+
+
+def words_of(corpus, phrase):
+    return corpus.tokens(phrase.row)[phrase.tokens.start : phrase.tokens.stop]
 
 
 def test_a_deletion_curve_is_the_probability_of_the_shortened_texts(classifier):
@@ -85,10 +92,23 @@ def test_every_method_finds_the_telling_word_of_a_chinese_multichannel_multi_lab
         ("good", 0, "", ""),
         ("好,贵", 1, "", "好贵"),
         ("好,贵", 0, "差", "差,贵"),
+        ("I can't go", 1, "", "I go"),
+        ("I shouldn’t’ve gone", 1, "never", "I never gone"),
+        ("it's 'good'", 2, "bad", "it's 'bad'"),
     ],
 )
 def test_an_edit_touches_one_word_only(classifier, text, position, word, expected):
-    assert what_if.replaced(classifier.trace(text), position, word) == expected
+    token = what_if.whole_words(classifier.trace(text), POSITIVE).tokens[position]
+    assert what_if.replaced(text, token, word) == expected
+
+
+def test_a_contraction_has_the_shares_of_both_its_tokens(classifier):
+    trace = classifier.trace("really good's wba")
+    really, good, ending, filler = trace.word_shares[:, 1]
+    words = what_if.whole_words(trace, POSITIVE)
+    assert words.shares == pytest.approx([really, good + ending, filler])
+    assert [token.word for token in words.tokens] == ["really", "good", "wba"]
+    assert what_if.whole_words(classifier.trace(""), POSITIVE).tokens == []
 
 
 def test_a_word_is_swapped_for_its_neighbour_and_an_unknown_one_has_none(classifier):
@@ -128,9 +148,34 @@ def test_a_classes_strongest_phrase_is_the_planted_one_and_its_gain_can_be_check
     for label, planted, phrases in zip(
         classifier.classes, ["quite bad", "really good"], found, strict=True
     ):
-        text = " ".join(phrases[0].ngram.words)
+        texts = [" ".join(words_of(classifier.corpus, phrase)) for phrase in phrases]
+        text = texts[0]
         assert planted in text
         assert phrases[0].gain == pytest.approx(
             sum(classifier.explain(text, label).scores), abs=1e-4
         )
-        assert sum(planted in " ".join(phrase.ngram.words) for phrase in phrases) == 1
+        assert sum(planted in text for text in texts) == 1
+
+
+@pytest.mark.parametrize("padding", ["full", "valid"])
+def test_the_strongest_phrases_are_those_of_a_brute_force_search(padding, monkeypatch):
+    monkeypatch.setattr(evidence, "_MOST_STARTS_PER_PART", 64)
+    model = random_model(configure(widths=(2, 4), filters=3, dim=4, padding=padding), classes=12)
+    random = np.random.default_rng(0)
+    texts = ["".join(random.choice(WORDS, size)) for size in random.integers(0, 9, 80)]
+    every = sorted({t[at : at + n] for t in texts for at in range(len(t)) for n in (1, 2, 3, 4)})
+    baseline, *logits = readable_logits(model, ["", *every]).detach().numpy()
+    gains = dict(zip(every, logits - baseline, strict=True))
+
+    corpus = corpus_of(texts)
+    found = evidence.class_phrases(Pooler(model), corpus, 4)
+    assert sum(map(len, found)) > 30
+    for label, phrases in enumerate(found):
+        gain = {phrase: each[label] for phrase, each in gains.items()}
+        best = {}
+        for phrase in sorted(every, key=gain.get, reverse=True):
+            if gain[phrase] > 1e-4:
+                best.setdefault(max(phrase, key=gain.get), phrase)
+        expected = pytest.approx([gain[phrase] for phrase in best.values()][:4], abs=1e-4)
+        assert [gain["".join(words_of(corpus, phrase))] for phrase in phrases] == expected
+        assert [phrase.gain for phrase in phrases] == expected

@@ -60,7 +60,9 @@ def test_deleting_and_swapping_a_word_shows_the_filters_that_notice(tab, demo):
     changed, box = page.locator(".lab-pair .lab-panel").last, page.get_by_label("to compare")
     changed.get_by_text("slow", exact=True).click()
     tab.expect(page.locator(".lab-offers")).to_contain_text("“slow”")
-    tab.press("Delete it")
+    # Slowly enough for the second click to meet the button of the next word.
+    page.get_by_role("button", name="Delete it").dblclick(delay=200)
+    tab.idle()
     shorter = SENTENCE.removesuffix(" slow")
     tab.expect(box).to_have_value(shorter)
     chances = Classifier(demo).predict([SENTENCE, shorter])
@@ -68,7 +70,7 @@ def test_deleting_and_swapping_a_word_shows_the_filters_that_notice(tab, demo):
     tab.expect(page.locator(".lab-changes tbody tr").first).to_contain_text("slow")
 
     swap = page.locator(".lab-offers button").nth(1)
-    neighbour = swap.inner_text().split()[0]
+    neighbour = swap.inner_text().split()[1]
     swap.click()
     tab.expect(changed).to_contain_text(neighbour)
     tab.press("Undo the changes")

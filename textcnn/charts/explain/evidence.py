@@ -1,12 +1,15 @@
 """Similar training texts, and each class's strongest phrases."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from textcnn.analysis.attributions import Target
 from textcnn.charts import theme, views
 from textcnn.charts.markup import Html, tag
 from textcnn.messages import _
+
+if TYPE_CHECKING:
+    from textcnn.model.model import Model
 
 
 class SimilarText(NamedTuple):
@@ -42,9 +45,10 @@ def similar_texts(texts: Sequence[SimilarText], classes: Sequence[str]) -> Html:
 
 
 def class_phrases(
-    phrases: Sequence[Sequence[tuple[str, float]]], classes: Sequence[str], target: Target
+    phrases: Sequence[Sequence[tuple[str, float]]], model: "Model", target: Target
 ) -> Html:
     """A card per class, those being explained first. A click reports the phrase."""
+    classes = model.classes
     largest = max((gain for each in phrases for _text, gain in each), default=1)
 
     def line(text: str, gain: float) -> Html:
@@ -63,8 +67,10 @@ def class_phrases(
         return views.panel(views.class_chip(classes[label], label), lines or nothing)
 
     how = _(
-        "The phrases of the whole data set that raise each class's score most, each read as a "
-        "text of its own. Click one to explain it."
+        "Of all phrases of up to {most} tokens in the data set, those that raise each class's "
+        "logit most when read alone. Phrases with the same strongest word count once. Click one "
+        "to explain it.",
+        most=model.filter_widths.max(),
     )
     order = sorted(range(len(classes)), key=lambda at: (at != target.label, at != target.against))
     return tag("div.lab-explain", views.note(how), tag("div.lab-phrase-cards", map(card, order)))

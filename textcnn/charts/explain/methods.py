@@ -9,7 +9,7 @@ from textcnn import metrics
 from textcnn.analysis.attributions import METHODS, Target
 from textcnn.analysis.faithfulness import Check
 from textcnn.charts import theme, views
-from textcnn.charts.markup import Html, join, shorten, tag
+from textcnn.charts.markup import Html, join, tag
 from textcnn.charts.playground import answer as playground
 from textcnn.messages import _
 
@@ -22,9 +22,10 @@ MOST_NUMBERED = 12
 _LABELS_NAMED = 2
 
 
-def answer(trace: "Trace", *, against_itself: bool) -> Html:
-    if against_itself:
-        return views.note(_("A class cannot be set against itself; choose another."), warning=True)
+def answer(trace: "Trace") -> Html:
+    """What the model says, in one line."""
+    if not playground.known_words(trace)[0]:
+        return tag("span.lab-says", _("Cannot tell"))
     chances = metrics.probabilities(trace.logits, trace.model.multi_label)
     chosen = playground.chosen_classes(trace)
     said = [
@@ -33,8 +34,7 @@ def answer(trace: "Trace", *, against_itself: bool) -> Html:
     ]
     more = len(chosen) - len(said)
     return tag(
-        "div.lab-row.lab-says",
-        views.note(_("The model says")),
+        "span.lab-says",
         said or _("No label"),
         _("and {count} more", count=more) if more else None,
     )
@@ -43,7 +43,7 @@ def answer(trace: "Trace", *, against_itself: bool) -> Html:
 def _names(trace: "Trace", target: Target) -> dict[str, str]:
     classes = trace.model.classes
     other = "" if target.against is None else classes[target.against]
-    return {"label": shorten(classes[target.label], 30), "other": shorten(other, 30)}
+    return {"label": classes[target.label], "other": other}
 
 
 def probability_name(trace: "Trace", target: Target) -> str:
@@ -131,8 +131,9 @@ def methods(
     head = tag("tr", tag("th", _("Method")), colours, measure_titles())
     table = tag("table.lab-table.lab-methods", tag("thead", head), tag("tbody", map(row, METHODS)))
     caveat = _(
-        "The exact shares are exact for this zero baseline. They are not the effect of deleting a "
-        "word: its neighbours would close the gap, and other phrases would win the filters."
+        "These numbers are shares of a logit, not changes of the probability, and not the effect "
+        "of deleting a word: its neighbours would close the gap, and other classes would move too. "
+        "“What if” measures that."
     )
     stated = views.note(_statement(trace, target))
     return tag("div.lab-explain", stated, table, views.note(caveat))

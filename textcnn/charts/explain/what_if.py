@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from textcnn.analysis.attributions import Target
-from textcnn.analysis.what_if import FilterChange, filter_changes
+from textcnn.analysis.what_if import FilterChange, Words, filter_changes, whole_words
 from textcnn.charts import theme, views
 from textcnn.charts.explain import methods as explain
 from textcnn.charts.markup import Html, join, shorten, tag
@@ -21,71 +21,70 @@ FILTERS_SHOWN = 8
 
 class Edit(NamedTuple):
     word: str  # put in place of the chosen one; empty to delete that
-    change: float  # of the target's score
+    result: "Trace"
 
 
 def comparison(
     first: "Trace", second: "Trace", target: Target, chosen: int | None, edits: Sequence[Edit]
 ) -> Html:
-    """`edits` apply to the token at `chosen` in the second text."""
-    shares = [target.score(each.word_shares) for each in (first, second)]
-    largest = max(float(np.abs(np.concatenate(shares)).max()), playground.PALE_BELOW)
+    """`edits` apply to the whole word at `chosen` in the second text."""
+    before, after = whole_words(first, target), whole_words(second, target)
+    largest = float(np.abs([*before.shares, *after.shares, playground.PALE_BELOW]).max())
 
-    def panel(title: str, trace: "Trace", editable: bool) -> Html:
-        words = views.coloured_words(
+    def panel(title: str, trace: "Trace", words: Words, editable: bool) -> Html:
+        coloured = views.coloured_words(
             trace.text,
-            trace.tokens,
-            target.score(trace.word_shares),
-            known=trace.known,
+            words.tokens,
+            words.shares,
+            known=words.known,
             largest=largest,
-            numbers=max(len(first.tokens), len(second.tokens)) <= explain.MOST_NUMBERED,
+            numbers=max(len(before.tokens), len(after.tokens)) <= explain.MOST_NUMBERED,
             click=(lambda position: {"position": position}) if editable else None,
             click_unknown=True,
             selected=chosen if editable else None,
         )
-        chance = views.percent(float(target.probability(trace.model, trace.logits)))
+        chance = views.percent(_chance(trace, target))
         name = explain.probability_name(trace, target)
-        outcome = tag("span.lab-outcome", tag("span", name, title=name), tag("b", chance))
-        return views.panel(title, words, aside=outcome)
+        outcome = tag("p.lab-outcome", tag("span", name), " ", tag("b", chance))
+        return views.panel(title, coloured, outcome, aside=explain.answer(trace))
 
     pair = tag(
         "div.lab-pair",
-        panel(_("Your sentence"), first, editable=False),
-        panel(_("Changed: click a word"), second, editable=True),
+        panel(_("Your sentence"), first, before, editable=False),
+        panel(_("Changed: click a word"), second, after, editable=True),
     )
-    offers = None if chosen is None else _offers(second, target, chosen, edits)
+    offers = None if chosen is None else _offers(second, target, after, chosen, edits)
     return tag("div.lab-explain", pair, offers, _filter_by_filter(first, second, target))
 
 
-def _offers(trace: "Trace", target: Target, chosen: int, edits: Sequence[Edit]) -> Html:
-    def chip(edit: Edit) -> Html:
-        label = shorten(edit.word, 20) or _("Delete it")
+def _chance(trace: "Trace", target: Target) -> float:
+    return float(target.probability(trace.model, trace.logits))
+
+
+def _offers(
+    trace: "Trace", target: Target, words: Words, chosen: int, edits: Sequence[Edit]
+) -> Html:
+    token = words.tokens[chosen]
+    typed = shorten(trace.text[token.start : token.end], 30)
+
+    def offer(edit: Edit) -> Html:
+        change = _chance(edit.result, target) - _chance(trace, target)
+        differs = playground.chosen_classes(edit.result) != playground.chosen_classes(trace)
         return tag(
-            "button.lab-chip" if edit.word else "button.lab-chip.selected",
-            label,
-            " ",
-            tag("b", views.signed(edit.change)),
+            "button.lab-edit.turns" if differs else "button.lab-edit",
+            tag("span.word", f"→ {shorten(edit.word, 20)}" if edit.word else _("Delete it")),
+            tag("b.change", _("{change} points", change=views.signed(100 * change, 1))),
+            explain.answer(edit.result),
             click={"edit": edit.word},
         )
 
-    token = trace.tokens[chosen]
-    deletion, *swaps = edits
-    share = views.signed(target.score(trace.word_shares)[chosen])
     how = _(
-        "Each number is how the score would really change. The word's exact share is {share}, "
-        "which is measured against the zero baseline instead.",
-        share=share,
+        "Delete or swap “{word}”. Each button gives the measured change of the probability, and "
+        "the model's answer afterwards. The word's number, {share}, is its share of the logit.",
+        word=typed,
+        share=views.signed(words.shares[chosen]),
     )
-    return tag(
-        "div.lab-offers",
-        tag(
-            "div.lab-row",
-            tag("b", f"“{shorten(trace.text[token.start : token.end], 30)}”"),
-            chip(deletion),
-            [views.note(_("or swap it for")), map(chip, swaps)] if swaps else None,
-        ),
-        views.note(how),
-    )
+    return tag("div.lab-offers", views.note(how), tag("div.lab-edits", map(offer, edits)))
 
 
 def _filter_by_filter(first: "Trace", second: "Trace", target: Target) -> Html:
@@ -115,7 +114,7 @@ def _filter_by_filter(first: "Trace", second: "Trace", target: Target) -> Html:
             click={"filter": change.feature},
         )
 
-    share = tag("th", _("Share"))
+    share = tag("th", _("Logit share"))
     head = tag(
         "tr",
         tag("th"),
@@ -124,7 +123,7 @@ def _filter_by_filter(first: "Trace", second: "Trace", target: Target) -> Html:
         tag("th", _("Difference")),
     )
     total = _(
-        "Filters that differ: {count}, by {change} in all. Click one to look inside it.",
+        "Filters that differ: {count}, by {change} logits in all. Click one to look inside it.",
         count=len(changes),
         change=views.signed(target.score(second.logits - first.logits)),
     )

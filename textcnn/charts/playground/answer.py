@@ -148,7 +148,7 @@ def _words(trace: "Trace", target: int) -> Html:
     else:
         count = _("Knows {known} of {words} words.", known=known, words=words)
     total = _(
-        "The words' exact shares move the class's score from {start} to {end}.",
+        "The words' exact shares move the class's logit from {start} to {end}.",
         start=views.signed(trace.baseline_logits[target]),
         end=views.signed(trace.logits[target]),
     )

@@ -61,19 +61,22 @@ def class_phrases(question: Question) -> None:
     classifier = question.classifier
 
     def as_typed(phrase: evidence.Phrase) -> tuple[str, float]:
-        text, first = classifier.dataset.texts[phrase.ngram.row], phrase.ngram.start
-        tokens = classifier.tokenizer.tokens(text)[first : first + len(phrase.ngram.words)]
-        return text[tokens[0].start : tokens[-1].end], phrase.gain
+        text = classifier.dataset.texts[phrase.row]
+        tokens = classifier.tokenizer.tokens(text)
+        return text[tokens[phrase.tokens[0]].start : tokens[phrase.tokens[-1]].end], phrase.gain
 
-    def work(_progress: Progress) -> Iterator[list[tuple[str, float]]]:
-        for phrases in evidence.class_phrases(classifier.pooler, classifier.corpus, PHRASES_SHOWN):
+    def work(progress: Progress) -> Iterator[list[tuple[str, float]]]:
+        found = evidence.class_phrases(
+            classifier.pooler, classifier.corpus, PHRASES_SHOWN, progress
+        )
+        for phrases in found:
             yield list(map(as_typed, phrases))
 
     def draw(phrases: list[list[tuple[str, float]]], progress: float | None) -> None:
         if progress is not None:
-            show_html(working(_("Reading the whole data set…"), None))
+            show_html(working(_("Reading the whole data set…"), progress))
         else:
-            cards = charts.class_phrases(phrases, classifier.classes, question.target)
+            cards = charts.class_phrases(phrases, classifier.model, question.target)
             show_html(cards, key="phrases", on_click=_explain)
 
     if has_texts(classifier):

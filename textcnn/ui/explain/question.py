@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from textcnn.analysis.attributions import Target, likeliest
+from textcnn.charts import views
 from textcnn.charts.explain.methods import answer
+from textcnn.charts.markup import tag
 from textcnn.messages import _
 from textcnn.ui import state
 from textcnn.ui.components import show_html
@@ -41,13 +43,18 @@ def ask(classifier: "Classifier") -> Question:
     text = sentence_box(classifier)
     with st.container(horizontal=True, vertical_alignment="center", key="lab-target"):
         label = _choose_class(classifier, "label", _("Explain"), _("the model's answer"))
-        rest = _("its absence") if classifier.model.multi_label else _("all other classes")
+        # A softmax model's logits are saved with their mean taken off.
+        rest = _("its absence") if classifier.model.multi_label else _("the average class")
         against = _choose_class(classifier, "against", _("rather than"), rest)
         verdict = st.container()
     trace = require_trace(classifier, text)
     label = likeliest(trace) if label is None else label
     with verdict:
-        show_html(answer(trace, against_itself=label == against))
+        show_html(tag("div.lab-row.lab-stated", views.note(_("The model says")), answer(trace)))
+    if label == against:
+        show_html(
+            views.note(_("A class cannot be set against itself; choose another."), warning=True)
+        )
     return Question(classifier, trace, Target(label, None if against == label else against))
 
 

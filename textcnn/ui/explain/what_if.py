@@ -1,20 +1,18 @@
 """Delete or swap a word, or type a second sentence, and see which filters notice."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import streamlit as st
 
-from textcnn.analysis.what_if import replaced, swaps
+from textcnn.analysis.what_if import Words, replaced, swaps, whole_words
 from textcnn.charts.explain.what_if import Edit, comparison
 from textcnn.messages import _
+from textcnn.text.tokenizer import Token
 from textcnn.ui import state
 from textcnn.ui.components import show_html
 from textcnn.ui.explain.question import Question
 from textcnn.ui.navigation import open_filter
 from textcnn.ui.sentence import trace_of
-
-if TYPE_CHECKING:
-    from textcnn.model.trace import Trace
 
 SWAPS_OFFERED = 5
 _BOX, _CHANGED, _CHOSEN = "explain.second", "explain.changed", "explain.chosen"
@@ -23,18 +21,19 @@ _BOX, _CHANGED, _CHOSEN = "explain.second", "explain.changed", "explain.chosen"
 def what_if(question: Question) -> None:
     first, target = question.trace, question.target
     second = trace_of(question.classifier, _second_sentence(first.text))
-    chosen = _chosen_word(second, question)
+    words = whole_words(second, target)
+    chosen = _chosen_word(second.text, words)
+    edits = [] if chosen is None else _edits(question, second.text, words.tokens[chosen])
 
     def follow(click: dict[str, Any]) -> None:
         match click:
             case {"position": position}:
                 st.session_state[_CHOSEN] = second.text, position
             case {"edit": word} if chosen is not None:
-                _change(first.text, replaced(second, chosen, word))
+                _change(first.text, replaced(second.text, words.tokens[chosen], word))
             case {"filter": number}:
                 open_filter(number)
 
-    edits = [] if chosen is None else _edits(question, second, chosen)
     show_html(comparison(first, second, target, chosen, edits), key="what-if", on_click=follow)
 
 
@@ -68,15 +67,15 @@ def _second_sentence(original: str) -> str:
     return changed
 
 
-def _chosen_word(trace: "Trace", question: Question) -> int | None:
+def _chosen_word(text: str, words: Words) -> int | None:
     """The one that was clicked in this text, else the one with the largest share."""
-    text, position = st.session_state.get(_CHOSEN, (None, None))
-    if text == trace.text and position < len(trace.tokens):
+    clicked_in, position = st.session_state.get(_CHOSEN, (None, None))
+    if clicked_in == text and position < len(words.tokens):
         return position
-    return int(abs(question.target.score(trace.word_shares)).argmax()) if trace.tokens else None
+    return int(abs(words.shares).argmax()) if words.tokens else None
 
 
-def _edits(question: Question, trace: "Trace", position: int) -> list[Edit]:
-    words = ["", *swaps(trace.model, trace.tokens[position].word, SWAPS_OFFERED)]
-    logits = question.classifier.logits([replaced(trace, position, word) for word in words])
-    return list(map(Edit, words, question.target.score(logits - trace.logits).tolist()))
+def _edits(question: Question, text: str, token: Token) -> list[Edit]:
+    classifier = question.classifier
+    words = ["", *swaps(classifier.model, token.word, SWAPS_OFFERED)]
+    return [Edit(word, classifier.trace(replaced(text, token, word))) for word in words]
