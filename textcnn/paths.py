@@ -1,11 +1,13 @@
 """Where the app's files, the home folder and the data folder are, and how to write there."""
 
 import errno
+import hashlib
+import json
 import os
 import shutil
 import time
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
@@ -22,6 +24,7 @@ ASSETS = ROOT / "assets"
 WORKSPACES, SHARED = "workspaces", "shared"
 # Files that mark their folder. The second holds a number of bytes.
 READ_ONLY, QUOTA = ".read-only", ".textcnn-quota"
+WRITTEN = ".textcnn-written"  # the hashes of what a command wrote into a user's folder
 
 PATIENCE_SECONDS = 3.0 if os.name == "nt" else 0.0
 _SMALL_BYTES = 64_000
@@ -48,6 +51,10 @@ class ReadOnlyError(PermissionError):
     """The folder is marked as read-only."""
 
 
+class TakenError(FileExistsError):
+    """Writing would replace something that this program did not write."""
+
+
 class QuotaError(OSError):
     """A folder with a quota would hold more than `most` bytes."""
 
@@ -71,9 +78,34 @@ def replacing(target: Path) -> Iterator[Path]:
         # Small files pass, so that a full workspace can still record that a run failed.
         if temporary.is_dir() or size(temporary) > max(_SMALL_BYTES, size(target)):
             require_room(target.parent, freed=size(target))
+        _flush(temporary)  # or a power cut could leave the new name on an empty file
         patiently(lambda: temporary.replace(target))
     finally:
         _discard(temporary)
+
+
+def claim(folder: Path, names: Iterable[str]) -> None:
+    """Call before writing these files into a folder that the user named.
+
+    Raises TakenError if one of them is there and is not as `write_claimed` left it.
+    """
+    if folder.exists() and not folder.is_dir():
+        raise TakenError(errno.EEXIST, "Not ours", str(folder))
+    written = _written(folder)
+    for name in names:
+        path = folder / name
+        if os.path.lexists(path) and not (path.is_file() and written.get(name) == _hash(path)):
+            raise TakenError(errno.EEXIST, "Not ours", str(path))
+
+
+def write_claimed(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Write all the files, by name, or none if that would replace somebody's own."""
+    claim(folder, files)
+    for name, content in files.items():
+        with replacing(folder / name) as temporary:
+            temporary.write_bytes(content)
+        with replacing(folder / WRITTEN) as temporary:
+            temporary.write_text(json.dumps(_written(folder) | {name: _hash(folder / name)}))
 
 
 def remove(folder: Path) -> None:
@@ -127,6 +159,24 @@ def size(path: Path | os.DirEntry[str]) -> int:
             return sum(map(size, entries))
     except OSError:
         return 0
+
+
+def _written(folder: Path) -> dict[str, str]:
+    try:
+        return dict(json.loads((folder / WRITTEN).read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}
+
+
+def _hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _flush(path: Path) -> None:
+    for each in filter(Path.is_file, path.rglob("*") if path.is_dir() else [path]):
+        with each.open("ab") as file:  # Windows syncs only what is open for writing
+            os.fsync(file.fileno())
 
 
 def _discard(path: Path) -> None:

@@ -20,9 +20,12 @@ def test_a_saved_data_set_comes_back_whole(name, tmp_path):
     dataset = read_dataset([INPUTS / name])
     dataset.save(tmp_path / "set")
     loaded = Dataset.load(tmp_path / "set")
-    for field in Dataset.__dataclass_fields__:
-        before, after = getattr(dataset, field), getattr(loaded, field)
-        assert np.array_equal(before, after) if isinstance(before, np.ndarray) else before == after
+    for was, now in (dataset, loaded), (dataset.unlabelled, loaded.unlabelled):
+        for field in was.__dataclass_fields__.keys() - {"unlabelled"}:
+            before, after = getattr(was, field), getattr(now, field)
+            is_array = isinstance(before, np.ndarray)
+            assert np.array_equal(before, after) if is_array else before == after
+    assert loaded.id == dataset.id
     assert stored_summary(tmp_path / "set") == (dataset.name, len(dataset))
 
 

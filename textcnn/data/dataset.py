@@ -3,12 +3,13 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -18,8 +19,10 @@ from textcnn.messages import Message, UserError
 if TYPE_CHECKING:
     import pyarrow as pa
 
-FORMAT = 1
-_ARRAYS = ("split", "ids", "file_index", "lines")
+FORMAT = 2
+FACTS, ROWS = "dataset.json", "rows.parquet"
+_ORIGIN = ("ids", "file_index", "lines")
+_ARRAYS = ("split", *_ORIGIN)
 _NAMES = ("classes", "files", "text_columns", "label_columns")
 
 
@@ -38,6 +41,36 @@ class Skipped(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
+class Unlabelled:
+    """The rows that have a text and no label. The fields are as in Dataset."""
+
+    texts: list[str] = field(default_factory=list)
+    ids: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
+    file_index: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int32))
+    lines: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
+    columns: "pa.Table | None" = None
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def take(self, rows: np.ndarray | Sequence[int]) -> "Unlabelled":
+        return replace(self, **_taken(self, rows, _ORIGIN))
+
+
+@dataclass(frozen=True)
+class Original:
+    """A CSV or XLSX file as its owner gave it, kept so that they can have it back corrected."""
+
+    content: bytes = field(repr=False)
+    label_places: tuple[int, ...]  # where the label columns stand in it; column A is 0
+    sheet: str = ""  # of a workbook
+    encoding: str = ""  # of a text file
+    separator: str = ""
+    # By line: the row's new label cells, or None if it was excluded.
+    edits: Mapping[int, Sequence[str] | None] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
     name: str
     texts: list[str]
@@ -52,6 +85,8 @@ class Dataset:
     text_columns: tuple[str, ...] = ()
     label_columns: tuple[str, ...] = ()
     skipped: tuple[Skipped, ...] = ()
+    unlabelled: Unlabelled = field(default_factory=Unlabelled)
+    originals: tuple[Original, ...] = ()  # one for each of `files`, or none
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -82,81 +117,100 @@ class Dataset:
         return np.bincount(targets, minlength=len(self.classes))
 
     def take(self, rows: np.ndarray | Sequence[int]) -> "Dataset":
-        positions = np.arange(len(self))[rows]
-        return replace(
-            self,
-            texts=[self.texts[row] for row in positions.tolist()],
-            columns=None if self.columns is None else self.columns.take(positions),
-            **{name: getattr(self, name)[positions] for name in ("targets", *_ARRAYS)},
-        )
+        """Those labelled rows, with all the unlabelled ones."""
+        return replace(self, **_taken(self, rows, ("targets", *_ARRAYS)))
+
+    def shareable(self) -> "Dataset":
+        """All that may leave the owner's workspace: the labelled texts, labels and split."""
+        return replace(self, columns=None, skipped=(), unlabelled=Unlabelled(), originals=())
 
     @cached_property
     def fingerprint(self) -> str:
         """A hash of the texts, labels and split; names and origins do not count."""
         digest = hashlib.sha256(json.dumps([self.classes, self.targets.shape]).encode())
-        digest.update(np.fromiter(map(len, self.texts), "<i8", len(self)).tobytes())
-        for start in range(0, len(self), 10_000):
-            digest.update("".join(self.texts[start : start + 10_000]).encode())
+        _hash_texts(digest, self.texts)
         digest.update(self.targets.astype(bool if self.multi_label else "<i8").tobytes())
         digest.update(self.split.astype(np.int8).tobytes())
         return digest.hexdigest()[:16]
 
+    @cached_property
+    def id(self) -> str:
+        """The fingerprint, and then a hash of whatever `shareable` would leave behind."""
+        spare = self.unlabelled
+        if self.columns is None and not (spare or self.originals):
+            return self.fingerprint
+        digest = hashlib.sha256(json.dumps([self.text_columns, self.label_columns]).encode())
+        _hash_texts(digest, spare.texts)
+        for table in self.columns, spare.columns:
+            for name in () if table is None else table.column_names:
+                is_hashed = (name,) == self.text_columns
+                _hash_texts(digest, [name, *([] if is_hashed else table[name].to_pylist())])
+        for original in self.originals:
+            digest.update(original.content)
+            digest.update(json.dumps(_described(original), sort_keys=True).encode())
+        return f"{self.fingerprint}-{digest.hexdigest()[:8]}"
+
     def save(self, folder: Path) -> None:
         """Write the rows as Parquet, then dataset.json, whose presence means the set is whole."""
         import pyarrow as pa
-        import pyarrow.parquet as pq
 
         target = self.targets
         if self.multi_label:
             target = pa.FixedSizeListArray.from_arrays(target.ravel(), len(self.classes))
-        rows = {"text": pa.array(self.texts, pa.large_string()), "target": target}
-        # Python opens the files: Arrow cannot open a path that is not UTF-8.
-        with paths.replacing(folder / "rows.parquet") as path, path.open("wb") as file:
-            pq.write_table(pa.table(rows | {name: getattr(self, name) for name in _ARRAYS}), file)
-        if self.columns is not None:
-            with paths.replacing(folder / "columns.parquet") as path, path.open("wb") as file:
-                pq.write_table(self.columns, file)
+        _write_rows(folder / ROWS, self, _ARRAYS, target=target)
+        _write_table(folder / "columns.parquet", self.columns)
+        if self.unlabelled:
+            _write_rows(folder / "unlabelled.parquet", self.unlabelled, _ORIGIN)
+            _write_table(folder / "unlabelled-columns.parquet", self.unlabelled.columns)
+        for number, original in enumerate(self.originals):
+            with paths.replacing(folder / f"original-{number}.bin") as path:
+                path.write_bytes(original.content)
         facts = {
             "format": FORMAT,
             "name": self.name,
+            "created": time.time(),
             "rows": len(self),
+            "unlabelled": len(self.unlabelled),
             "multi_label": self.multi_label,
             "has_columns": self.columns is not None,
             **{name: getattr(self, name) for name in _NAMES},
             "skipped": [[file, line, reason.to_json()] for file, line, reason in self.skipped],
+            "originals": list(map(_described, self.originals)),
         }
-        with paths.replacing(folder / "dataset.json") as path:
-            path.write_text(json.dumps(facts, ensure_ascii=False), encoding="utf-8")
+        _write_facts(folder, facts)
 
     @classmethod
     def load(cls, folder: Path) -> "Dataset":
-        import pyarrow as pa
-        import pyarrow.parquet as pq
-
-        def table(name: str) -> "pa.Table":
-            return pq.ParquetFile(pa.BufferReader((folder / name).read_bytes())).read()
-
         try:
-            facts = json.loads((folder / "dataset.json").read_text(encoding="utf-8"))
+            facts = _read_facts(folder)
             if facts["format"] > FORMAT:
                 raise UserError(
                     "The data set in {folder} was saved by a newer TextCNN Lab. Update to open it.",
                     folder=str(folder),
                 )
-            rows = table("rows.parquet")
+            rows, has_columns = _read_table(folder / ROWS), facts["has_columns"]
             targets = rows["target"].combine_chunks()
             shape = (len(rows), len(facts["classes"])) if facts["multi_label"] else (len(rows),)
+            unlabelled = Unlabelled()
+            if facts["unlabelled"]:
+                cells = _read_table(folder / "unlabelled-columns.parquet") if has_columns else None
+                spare = _read_table(folder / "unlabelled.parquet")
+                unlabelled = Unlabelled(**_row_fields(spare, _ORIGIN), columns=cells)
             return cls(
                 name=facts["name"],
-                texts=rows["text"].to_pylist(),
                 targets=np.array(targets.flatten() if len(shape) == 2 else targets).reshape(shape),
-                columns=table("columns.parquet") if facts["has_columns"] else None,
+                columns=_read_table(folder / "columns.parquet") if has_columns else None,
                 skipped=tuple(
                     Skipped(file, line, Message.from_json(reason))
                     for file, line, reason in facts["skipped"]
                 ),
+                unlabelled=unlabelled,
+                originals=tuple(
+                    _original((folder / f"original-{number}.bin").read_bytes(), **described)
+                    for number, described in enumerate(facts["originals"])
+                ),
                 **{name: tuple(facts[name]) for name in _NAMES},  # type: ignore[arg-type]
-                **{name: rows[name].to_numpy().copy() for name in _ARRAYS},
+                **_row_fields(rows, _ARRAYS),
             )
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise UserError(
@@ -190,13 +244,25 @@ class Dataset:
         )
 
 
-def stored_summary(folder: Path) -> tuple[str, int]:
-    """A stored data set's name and number of rows, without loading it; a damaged one has none."""
+def stored_facts(folder: Path) -> dict[str, Any]:
+    """What dataset.json says, without loading the rows; nothing if it is damaged."""
     try:
-        facts = json.loads((folder / "dataset.json").read_bytes())
+        return _read_facts(folder)
+    except (OSError, ValueError, TypeError):
+        return {}
+
+
+def stored_summary(folder: Path) -> tuple[str, int]:
+    """A stored data set's name and number of rows; a damaged one has none."""
+    facts = stored_facts(folder)
+    try:
         return str(facts["name"]), int(facts["rows"])
-    except (OSError, ValueError, KeyError, TypeError):
+    except (ValueError, KeyError, TypeError):
         return folder.name, 0
+
+
+def rename_stored(folder: Path, name: str) -> None:
+    _write_facts(folder, stored_facts(folder) | {"name": name})
 
 
 def natural_key(name: str) -> tuple[object, ...]:
@@ -205,3 +271,65 @@ def natural_key(name: str) -> tuple[object, ...]:
         return 0, float(name), name
     parts = re.split(r"(\d+)", name.casefold())
     return 1, [float(part) if odd % 2 else part for odd, part in enumerate(parts)], name
+
+
+def _taken(whole: Dataset | Unlabelled, rows: Any, arrays: Sequence[str]) -> dict[str, Any]:
+    positions = np.arange(len(whole))[rows]
+    return {
+        "texts": [whole.texts[row] for row in positions.tolist()],
+        "columns": None if whole.columns is None else whole.columns.take(positions),
+        **{name: getattr(whole, name)[positions] for name in arrays},
+    }
+
+
+def _hash_texts(digest: Any, texts: list[str]) -> None:
+    digest.update(np.fromiter(map(len, texts), "<i8", len(texts)).tobytes())
+    for start in range(0, len(texts), 10_000):
+        digest.update("".join(texts[start : start + 10_000]).encode())
+
+
+def _described(original: Original) -> dict[str, Any]:
+    return {name: value for name, value in vars(original).items() if name != "content"}
+
+
+def _original(content: bytes, label_places: list[int], edits: Any, **reading: str) -> Original:
+    by_line = {int(line): cells for line, cells in edits.items()}
+    return Original(content, tuple(label_places), edits=by_line, **reading)
+
+
+def _read_facts(folder: Path) -> dict[str, Any]:
+    path = folder / FACTS
+    lacking_in_format_1 = {"created": path.stat().st_mtime, "unlabelled": 0, "originals": []}
+    return dict(lacking_in_format_1 | json.loads(paths.patiently(path.read_bytes)))
+
+
+def _write_facts(folder: Path, facts: dict[str, Any]) -> None:
+    with paths.replacing(folder / FACTS) as path:
+        path.write_text(json.dumps(facts, ensure_ascii=False), encoding="utf-8")
+
+
+def _write_rows(path: Path, rows: Dataset | Unlabelled, arrays: Sequence[str], **more: Any) -> None:
+    import pyarrow as pa
+
+    columns = {"text": pa.array(rows.texts, pa.large_string()), **more}
+    _write_table(path, pa.table(columns | {name: getattr(rows, name) for name in arrays}))
+
+
+def _row_fields(table: "pa.Table", arrays: Sequence[str]) -> dict[str, Any]:
+    return {"texts": table["text"].to_pylist()} | {n: table[n].to_numpy().copy() for n in arrays}
+
+
+# Python opens the files: Arrow cannot open a path that is not UTF-8.
+def _write_table(target: Path, table: "pa.Table | None") -> None:
+    import pyarrow.parquet as pq
+
+    if table is not None:
+        with paths.replacing(target) as path, path.open("wb") as file:
+            pq.write_table(table, file)
+
+
+def _read_table(path: Path) -> "pa.Table":
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    return pq.ParquetFile(pa.BufferReader(path.read_bytes())).read()

@@ -3,6 +3,7 @@
 A cell is text, a number or None. Text stays text: 007 and long ids keep their digits in XLSX.
 """
 
+import codecs
 import csv
 import io
 import math
@@ -31,12 +32,47 @@ _NUMBER = re.compile(r"(?!-0$)(?=.{1,11}$)-?(0|[1-9]\d*)(\.\d*[1-9])?", re.ASCII
 
 def to_csv(sheet: Sheet) -> bytes:
     """Text that would start a formula gets an apostrophe in front; -5 and +3% do not."""
-    file = io.BytesIO()
+    file, is_changed = io.BytesIO(), False
     # Without the byte-order mark, Excel reads UTF-8 as the system's code page.
     with io.TextIOWrapper(file, encoding="utf-8-sig", newline="") as text:
-        csv.writer(text).writerows(map(_inert, row) for row in _rows(sheet))
+        writer = csv.writer(text)
+        for row in _rows(sheet):
+            cells = ["" if _is_empty(cell) else str(cell) for cell in row]
+            writer.writerow(written := list(map(guarded, cells)))
+            is_changed |= written != cells
         text.flush()
-        return file.getvalue()
+        return marked(file.getvalue()) if is_changed else file.getvalue()
+
+
+def guarded(text: str) -> str:
+    """A text that looks guarded already gets one apostrophe more, so that both read back."""
+    return f"'{text}" if is_formula(text.lstrip("'")) else text
+
+
+def is_formula(text: str) -> bool:
+    return bool(_FORMULA.match(text) and not _ORDINARY.fullmatch(text))
+
+
+def marked(content: bytes) -> bytes:
+    """Our sign that the apostrophes are guards: of all the rows, the last ends without a CR.
+
+    It changes no cell for any other program, and no spreadsheet writes it.
+    """
+    return content.removesuffix(b"\r\n") + b"\n"
+
+
+def is_marked(content: bytes) -> bool:
+    ends_bare = content.endswith(b"\n") and not content.endswith(b"\r\n")
+    return content.startswith(codecs.BOM_UTF8) and ends_bare and b"\r\n" in content
+
+
+def unguarded(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """A column of a file that `is_marked`, as it was before `to_csv` wrote it."""
+    cells = cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+    quoted = pc.starts_with(cells, "'")
+    texts = cells.filter(quoted).to_pylist()
+    bare = [text[1:].strip() if guarded(text[1:]) == text else text for text in texts]
+    return pc.replace_with_mask(cells, quoted, pa.array(bare, cells.type))
 
 
 def to_xlsx(sheet: Sheet) -> bytes:
@@ -67,7 +103,7 @@ def require_xlsx_size(sheet: Sheet) -> None:
     for name, cells in zip(_names(sheet), _columns(sheet), strict=True):
         if len(cells) > XLSX_ROWS:
             raise UserError("XLSX holds at most {most:,} rows. Download CSV.", most=XLSX_ROWS)
-        if max(len(name), _longest(cells)) > XLSX_CHARACTERS:
+        if _overflows([name]) or _overflows(cells):
             raise UserError(
                 'An XLSX cell holds at most {most:,} characters, and "{column}" has a longer '
                 "one. Download CSV.",
@@ -103,20 +139,18 @@ def _rows(sheet: Sheet) -> Iterator[Sequence[Any]]:
             yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
 
 
-def _longest(cells: Any) -> int:
-    if not isinstance(cells, pa.ChunkedArray):
-        return max((len(cell) for cell in cells if isinstance(cell, str)), default=0)
-    is_text = pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type)
-    return (pc.max(pc.utf8_length(cells)).as_py() or 0) if is_text else 0
+def _overflows(cells: Any) -> bool:
+    """Excel counts UTF-16 units, so an emoji is two."""
+    if isinstance(cells, pa.ChunkedArray):
+        if not (pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type)):
+            return False
+        cells = cells.filter(pc.greater(pc.binary_length(cells), XLSX_CHARACTERS)).to_pylist()
+    long = (cell for cell in cells if isinstance(cell, str) and 2 * len(cell) > XLSX_CHARACTERS)
+    return any(len(cell.encode("utf-16-le", "replace")) > 2 * XLSX_CHARACTERS for cell in long)
 
 
 def _is_empty(cell: Any) -> bool:
     return cell is None or cell == "" or cell != cell  # the last is NaN
-
-
-def _inert(cell: Any) -> str:
-    text = "" if _is_empty(cell) else str(cell)
-    return f"'{text}" if _FORMULA.match(text) and not _ORDINARY.fullmatch(text) else text
 
 
 def _write(page: Any, row: int, column: int, cell: Any) -> None:

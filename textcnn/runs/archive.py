@@ -6,12 +6,14 @@ import zipfile
 import zlib
 from dataclasses import replace
 from pathlib import Path, PurePosixPath, PureWindowsPath
+from tempfile import TemporaryDirectory
 
 from textcnn.config import RunConfig
 from textcnn.data import limits
 from textcnn.messages import UserError
 from textcnn.paths import replacing
 from textcnn.runs import recording, vetting
+from textcnn.runs.records import Info
 from textcnn.runs.run import DECISIONS, EVENTS, FORMAT, INFO, MODEL, OWN_DATA, STATUS, Run
 from textcnn.runs.weights import SPARE, START, WORDS
 from textcnn.vectors.uploads import path_of
@@ -35,21 +37,23 @@ _BROKEN_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueErro
 
 
 def export_run(run: Run, *, with_texts: bool = False) -> bytes:
-    """The vocabulary is always in it; the texts, with all their columns, only if asked."""
+    """The vocabulary is always in it; the labelled texts only if asked."""
     info = run.info
     if not run.has_model:
         raise UserError('"{run}" has no trained model.', run=info.name)
-    if with_texts and not run.has_dataset:
-        raise UserError('The texts that "{run}" was trained on are not here.', run=info.name)
     files = {name: run.folder / name for name in RUN_FILES if name != INFO}
-    if with_texts:
-        files |= {name: run.dataset_folder / PurePosixPath(name).name for name in TEXT_FILES}
-    else:
-        del files[recording.RECORDING]  # its phrases are pieces of the texts
-    facts = replace(info, config=_without_folders(info.config)).to_json()
+    facts = replace(shareable_info(run), config=_without_folders(info.config)).to_json()
 
     packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+    with (
+        TemporaryDirectory() as scratch,
+        zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive,
+    ):
+        if with_texts:
+            run.stored_dataset().shareable().save(Path(scratch, OWN_DATA))
+            files |= {name: Path(scratch, name) for name in TEXT_FILES}
+        else:
+            del files[recording.RECORDING]  # its phrases are pieces of the texts
         archive.writestr(INFO, json.dumps({"format": FORMAT} | facts, ensure_ascii=False))
         for name, path in files.items():
             if path.is_file():
@@ -57,6 +61,12 @@ def export_run(run: Run, *, with_texts: bool = False) -> bytes:
                 is_text = path.suffix.startswith(".json")
                 archive.write(path, name, None if is_text else zipfile.ZIP_STORED)
     return packed.getvalue()
+
+
+def shareable_info(run: Run) -> Info:
+    """For a copy of the run that leaves, with or without the shareable copy of its data set."""
+    info, (text, label) = run.info, run.columns
+    return replace(info, dataset=info.fingerprint, text_columns=text, label_columns=label)
 
 
 def _without_folders(config: RunConfig) -> RunConfig:

@@ -9,6 +9,10 @@ from textcnn.messages import Message
 from textcnn.metrics import Scores
 
 
+def fingerprint_of(dataset_id: str) -> str:
+    return dataset_id.partition("-")[0]
+
+
 class Fold(NamedTuple):
     """Which fold of a cross-validation stands in for the data set's own split."""
 
@@ -35,6 +39,13 @@ class Info:
     keep_weights: bool = True
     parent: str = ""
     edit: Message | None = None  # how it differs from its parent
+    text_columns: tuple[str, ...] = ()  # older runs lack both: see `Run.columns`
+    label_columns: tuple[str, ...] = ()
+
+    @property
+    def fingerprint(self) -> str:
+        """The same for all runs on the same texts, labels and split."""
+        return fingerprint_of(self.dataset)
 
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {
@@ -46,7 +57,7 @@ class Info:
     def from_json(cls, stored: dict[str, Any]) -> "Info":
         parsed: dict[str, Any] = {
             "config": config_from_json(stored["config"]),
-            "classes": tuple(stored["classes"]),
+            **{n: tuple(stored.get(n, ())) for n in ("classes", "text_columns", "label_columns")},
             "fold": stored["fold"] and Fold(*stored["fold"]),
             "edit": stored["edit"] and Message.from_json(stored["edit"]),
         }
@@ -75,6 +86,7 @@ class Status:
     error: Message | None = None
     device: str = ""
     device_reason: Message | None = None
+    path_reason: Message | None = None  # why the plain path ran, if it did
     threads: int = 0
     vectors: dict[str, Any] = field(default_factory=dict)  # name, origin, pretrained, coverage
     train_rows: int = 0
@@ -99,8 +111,8 @@ class Status:
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Status":
         parsed: dict[str, Any] = {"state": State(stored["state"])}
-        for name in ("error", "device_reason"):
-            parsed[name] = stored[name] and Message.from_json(stored[name])
+        for name in ("error", "device_reason", "path_reason"):
+            parsed[name] = stored.get(name) and Message.from_json(stored[name])
         for name in ("dev", "test", "dev_majority", "test_majority"):
             parsed[name] = stored[name] and Scores(**stored[name])
         return cls(**stored | parsed)

@@ -22,9 +22,10 @@ if TYPE_CHECKING:
     from textcnn.data.dataset import Dataset
     from textcnn.text.corpus import Corpus
 
-FORMAT = 2
+FORMAT = 3
 INFO, STATUS, EVENTS = "run.json", "status.json", "events.jsonl"
 MODEL, DECISIONS = "model.safetensors", "decisions.safetensors"
+UNSURE = "unsure.json"
 QUEUED, STOP, LOCK = "queued", "stop", "lock"
 NO_ROOM = "no-room"  # an empty file, which fits on a disk too full for a status
 OWN_DATA = "data"
@@ -103,6 +104,13 @@ class Run:
     def stop_requested(self) -> bool:
         return (self.folder / STOP).exists()
 
+    @property
+    def unsure(self) -> float:
+        """The probability below which its answers are marked as unsure; 0 is off."""
+        path = self.folder / UNSURE
+        with self.reading():
+            return min(max(int(json.loads(path.read_bytes())), 0), 99) / 100 if path.exists() else 0
+
     def events(self) -> tuple[list[Progress], list[Epoch]]:
         path = self.folder / EVENTS
         with self.reading():
@@ -121,22 +129,44 @@ class Run:
 
     @property
     def dataset_folder(self) -> Path:
-        own = self.folder / OWN_DATA
-        return own if own.is_dir() else self.folder.parent.parent / "datasets" / self.info.dataset
+        """Its own copy, the one that it names, or else any with the same texts and labels."""
+        if (own := self.folder / OWN_DATA).is_dir():
+            return own
+        named = self.folder.parent.parent / "datasets" / self.info.dataset
+        if named.is_dir():
+            return named
+        return min(named.parent.glob(f"{self.info.fingerprint}*/"), default=named)
+
+    @property
+    def dataset_id(self) -> str:
+        """By which its workspace knows `dataset_folder`."""
+        name = self.dataset_folder.name
+        return self.info.dataset if name == OWN_DATA else name
+
+    @property
+    def columns(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """The names of the text columns and label columns that it learnt from, if it had any."""
+        from textcnn.data.dataset import stored_facts
+
+        facts = vars(self.info) if self.info.text_columns else stored_facts(self.dataset_folder)
+        return tuple(facts.get("text_columns", ())), tuple(facts.get("label_columns", ()))
 
     @property
     def has_dataset(self) -> bool:
         return self.dataset_folder.is_dir()
 
-    def dataset(self) -> "Dataset":
-        """The rows that it was trained and scored on, split as it saw them."""
+    def stored_dataset(self) -> "Dataset":
         from textcnn.data.dataset import Dataset
 
         if not self.has_dataset:
             raise UserError(
                 'The texts that "{run}" was trained on are not here.', run=self.info.name
             )
-        dataset = Dataset.load(self.dataset_folder)
+        return Dataset.load(self.dataset_folder)
+
+    def dataset(self) -> "Dataset":
+        """The rows that it was trained and scored on, split as it saw them."""
+        dataset = self.stored_dataset()
         if (chosen := self.info.fold) is None:
             return dataset
         from textcnn.data.splits import fold

@@ -10,12 +10,18 @@ SHARED = Message("The whole class shares this, so it cannot be changed. Train yo
 
 
 def storage_advice(error: BaseException) -> Message | None:
-    """None for any error but a full disk, a full workspace and a read-only folder."""
+    """None for any error but a full disk, a full workspace and a place that is not ours."""
     if isinstance(error, paths.QuotaError):
         return Message(
             "Your workspace would pass its limit of {most} MB. Delete some runs or data sets, "
             "and try again.",
             most=error.most // 10**6,
+        )
+    if isinstance(error, paths.TakenError):
+        return Message(
+            "{path} is there already, and TextCNN Lab did not write it as it is now. Move it, or "
+            "choose another place.",
+            path=error.filename,
         )
     if isinstance(error, paths.ReadOnlyError):
         return SHARED

@@ -95,7 +95,9 @@ def _safe_info(info: Info) -> Info:
     _require(len(info.classes) <= limits.MAX_CLASSES and isinstance(info.multi_label, bool))
     _require(isinstance(info.name, str) and isinstance(info.dataset_name, str))
     # The data set's id becomes part of a path.
-    _require(re.fullmatch("[0-9a-f]{16}", info.dataset) and info.language in ("en", "zh"))
+    _require(
+        re.fullmatch("[0-9a-f]{16}(-[0-9a-f]{8})?", info.dataset) and info.language in ("en", "zh")
+    )
     if fold := info.fold:
         _require(_is_count(fold.folds) and _is_count(fold.number) and fold.number < fold.folds)
     config = info.config
@@ -119,6 +121,8 @@ def _safe_info(info: Info) -> Info:
         preset=info.preset if info.preset in PRESETS else "default",
         fold=info.fold or None,
         edit=_safe_message(info.edit),
+        text_columns=tuple(map(str, info.text_columns)),
+        label_columns=tuple(map(str, info.label_columns)),
     )
 
 
@@ -148,6 +152,7 @@ def _safe_status(status: Status) -> Status:
         state=status.state if status.state in (State.FINISHED, State.FAILED) else State.STOPPED,
         error=_safe_message(status.error),
         device_reason=_safe_message(status.device_reason),
+        path_reason=_safe_message(status.path_reason),
         vectors=vectors,
     )
 
@@ -211,7 +216,7 @@ def _check_texts(run: Run, status: Status) -> None:
     if (own := run.folder / OWN_DATA).is_dir():
         dataset = load_foreign(own)
         _check_labels(dataset.targets, len(dataset), run.info)
-        _require(dataset.fingerprint == run.info.dataset)
+        _require(dataset.fingerprint == run.info.fingerprint)
         for path in list(own.iterdir()):
             path.unlink()
         dataset.save(own)

@@ -83,15 +83,45 @@ class Workspace:
 
         return Dataset.load(self.dataset_folder(dataset_id))
 
+    def dataset_date(self, dataset_id: str) -> float:
+        """When it was stored, in seconds since 1970; 0 if it is damaged."""
+        from textcnn.data.dataset import stored_facts
+
+        return float(stored_facts(self.dataset_folder(dataset_id)).get("created", 0))
+
+    def find_dataset(self, dataset: "Dataset") -> str | None:
+        """The id under which just this data set is stored here, if it is."""
+        from textcnn.data.dataset import Dataset
+
+        folder = self.folder / "datasets"
+        if _is_whole(folder / dataset.id):
+            return dataset.id
+        with suppress(UserError):  # format 1 was stored under the fingerprint alone
+            if Dataset.load(folder / dataset.fingerprint).id == dataset.id:
+                return dataset.fingerprint
+        return None
+
     def add_dataset(self, dataset: "Dataset") -> str:
         """Store it, once, and return its id."""
-        folder = self.folder / "datasets" / dataset.fingerprint
         with self._lock():
-            if not _is_whole(folder):
-                paths.remove(folder)
-                with paths.replacing(folder) as temporary:
-                    dataset.save(temporary)
-        return folder.name
+            if stored := self.find_dataset(dataset):
+                return stored
+            paths.remove(folder := self.folder / "datasets" / dataset.id)
+            with paths.replacing(folder) as temporary:
+                dataset.save(temporary)
+        return dataset.id
+
+    def rename_dataset(self, dataset_id: str, name: str) -> None:
+        from textcnn.data.dataset import rename_stored
+
+        if not (name := name.strip().removesuffix(CHECK_COPY)[:MOST_NAME_CHARACTERS]):
+            raise UserError("A data set needs a name.")
+        with self._lock():
+            self._require_own(folder := self.dataset_folder(dataset_id))
+            rename_stored(folder, name)
+            for run in self._users(folder):
+                if not paths.is_read_only(run.folder):
+                    run.write_info(replace(run.info, dataset_name=name))
 
     def adopt_dataset(self, dataset_id: str) -> None:
         """Copy it here if it is shared, so that runs on it outlast the sharing."""
@@ -108,11 +138,10 @@ class Workspace:
     def delete_dataset(self, dataset_id: str) -> None:
         with self._lock():
             self._require_own(folder := self.dataset_folder(dataset_id))
-            runs = self._readable(of_studies=True)
-            users = [run.info.name for run in runs if run.info.dataset == dataset_id]
-            if users:
+            if users := self._users(folder):
                 raise UserError(
-                    'The run "{run}" uses this data set. Delete its runs first.', run=users[0]
+                    'The run "{run}" uses this data set. Delete its runs first.',
+                    run=users[0].info.name,
                 )
             paths.remove(folder)
 
@@ -150,7 +179,8 @@ class Workspace:
         dataset = self.dataset(dataset_id)
         name = name.strip() or f"{dataset.name} · {config.mode}"
         wanted = new_info(dataset, config, name[:MOST_NAME_CHARACTERS])
-        wanted = replace(wanted, dataset=dataset_id, **info)
+        columns = {"text_columns": dataset.text_columns, "label_columns": dataset.label_columns}
+        wanted = replace(wanted, dataset=dataset_id, **columns | info)
         self.adopt_dataset(dataset_id)
         with self._lock():
             others = self._readable()
@@ -165,7 +195,8 @@ class Workspace:
     def restart(self, run: Run) -> Run:
         """Queue the same settings as a new run, so that the old one keeps its best model."""
         info = run.info
-        return self.submit(info.dataset, info.config, info.name, preset=info.preset, fold=info.fold)
+        texts = run.dataset_id
+        return self.submit(texts, info.config, info.name, preset=info.preset, fold=info.fold)
 
     def stop(self, run: Run) -> None:
         """A running run keeps its best model so far; a waiting one leaves the queue."""
@@ -221,6 +252,10 @@ class Workspace:
             with suppress(UserError):
                 infos.append(run.info)
         return infos
+
+    def _users(self, dataset_folder: Path) -> list[Run]:
+        runs = self._readable(of_studies=True)
+        return [run for run in runs if run.dataset_folder == dataset_folder]
 
     def _readable(self, *, of_studies: bool = False) -> list[Run]:
         runs = self._own_runs(of_studies)
