@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
+from scipy.stats import binomtest
 
 from textcnn import metrics
-from textcnn.analysis.differences import Marks, Verdict, difference, score
+from textcnn.analysis.differences import Marks, Verdict, could_be_chance, difference, score
 
 
 def marks(right, folds=1):
@@ -90,3 +91,13 @@ def test_a_single_run_has_the_intervals_of_the_evaluate_page():
         (scores.accuracy, *metrics.accuracy_interval(scores.accuracy, 500))
     )
     assert f1 == pytest.approx((scores.macro_f1, *metrics.f1_interval(said, targets, 4)), abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("won", "lost"), [(1, 0), (4, 0), (5, 0), (6, 0), (7, 1), (8, 1), (9, 2), (20, 12), (24, 8)]
+)
+def test_few_disagreements_are_judged_by_mcnemars_exact_test(won, lost):
+    targets, first, second = np.zeros((3, 50), int)
+    second[:won], first[won : won + lost] = 1, 1
+    doubtful = could_be_chance(first[None], second[None], targets, 2, "accuracy")
+    assert doubtful == (binomtest(won, won + lost).pvalue > 0.05)

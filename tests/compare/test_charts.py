@@ -6,6 +6,7 @@ from html.parser import HTMLParser
 
 import numpy as np
 import pytest
+from safetensors.numpy import save_file
 
 from tests.planted import SMALL, word_order
 from textcnn.analysis import comparison as analysis
@@ -16,7 +17,7 @@ from textcnn.charts.compare.report import report, results_sheet
 from textcnn.classifier import train_dataset
 from textcnn.data.dataset import Split
 from textcnn.data.export import to_csv
-from textcnn.runs.run import Run
+from textcnn.runs.run import DECISIONS, Run
 
 HOSTILE = '=1+1<script>alert("x")</script><img src=x>'
 DATASET = word_order(labels=("<b>one</b>", "two"))
@@ -123,3 +124,14 @@ def test_the_csv_holds_no_formula(pair):
         "better",
         "2",
     )
+
+
+@pytest.mark.parametrize(("rare", "verdict"), [(4, "no clear difference"), (6, "better")])
+def test_a_handful_of_texts_of_a_rare_class_cannot_decide_macro_f1(trained, rare, verdict):
+    targets = np.zeros(600, int)
+    targets[[*DATASET.rows(Split.TRAIN)[:50], *DATASET.rows(Split.DEV)[:rare]]] = 1
+    dataset, truth = replace(DATASET, targets=targets), targets[DATASET.rows(Split.DEV)]
+    sides = [trained(name, dataset, epochs=1) for name in ("misses all", "finds all")]
+    for side, said in zip(sides, (0 * truth, truth), strict=True):
+        save_file({"dev": said}, side.runs[0][0].folder / DECISIONS)
+    assert compare(sides, measure="macro_f1").results[1].difference.verdict == verdict

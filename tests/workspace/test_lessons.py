@@ -6,6 +6,7 @@ import pytest
 
 from textcnn import paths
 from textcnn.charts.lessons.outline import reading
+from textcnn.charts.lessons.tables import answers
 from textcnn.data.dataset import Split
 from textcnn.messages import UserError
 from textcnn.vectors import catalogue
@@ -132,3 +133,19 @@ def test_wrong_labels_are_in_training_only_and_the_marker_in_one_class():
     assert [text.endswith(" zz") for text in marked.texts] == (clean.targets == 1).tolist()
     with pytest.raises(UserError, match="its data has"):
         make_dataset(replace(recipe, train=10**6), "")
+
+
+def test_a_text_is_said_twice_as_a_student_would_type_it(tmp_path):
+    lesson = replace(read_lesson(LESSONS["3-pooling"], "en"), seeds=1)
+    result = finished(replace(lesson, data=replace(lesson.data, train=200, dev=30)), tmp_path)
+    own = result.subjects["model"][0].classifier
+    texts = [own.dataset.texts[row] for row in own.dataset.rows(Split.DEV)]
+    same = [np.isclose(own.trace(t).pooled, own.trace(f"{t} {t}").pooled, atol=1e-4) for t in texts]
+    assert result.values("model", "same_twice") == pytest.approx([np.mean(same)])
+    assert np.mean(same) < 1
+
+
+def test_a_model_gives_no_answer_to_a_text_with_no_known_word(classifier):
+    shown = answers({"model": [classifier.trace("zzqx vvkp !")]})
+    assert "no known word" in shown and "%" not in shown
+    assert "%" in answers({"model": [classifier.trace("zzqx really good")]})

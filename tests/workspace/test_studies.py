@@ -34,15 +34,28 @@ def study_of(workspace, vary, epochs=1, **options):
     return Study.create(workspace, plan)
 
 
-def test_a_study_stored_in_format_1_resumes_with_the_settings_that_it_had(workspace):
-    stored = (paths.ROOT / "tests/fixtures/format-1/study.json").read_bytes()
+def stored_study(workspace, version):
+    stored = (paths.ROOT / f"tests/fixtures/format-{version}/study.json").read_bytes()
     with paths.replacing(workspace.folder / "studies" / "0123456789.json") as temporary:
         temporary.write_bytes(stored)
     [study] = studies(workspace)
+    return study
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_study_of_an_earlier_format_resumes_with_the_settings_that_it_had(workspace, version):
+    study = stored_study(workspace, version)
     study.train()
     assert study.standing().state is State.FINISHED
     configs = [study.run(slot).info.config for slot in study.slots]
-    assert [(each.dropout, each.fine_tuning) for each in configs] == [(0, 1), (0.5, 1)]
+    had = [(each.dropout, each.fine_tuning, each.hide_private) for each in configs]
+    assert had == [(0, 1, False), (0.5, 1, False)]
+
+
+def test_asking_again_finds_a_study_that_was_stored_before_settings_were_added(workspace):
+    stored = stored_study(workspace, 2)
+    assert study_of(workspace, {"dropout": "0, 0.5"}, preset="britz2015", seeds=1) == stored
+    assert study_of(workspace, {"dropout": "0, 0.4"}, preset="britz2015", seeds=1) != stored
 
 
 def test_a_planted_effect_is_found_and_two_seeds_of_one_setting_do_not_differ(workspace):

@@ -11,7 +11,7 @@ import numpy as np
 from textcnn import metrics
 from textcnn.analysis import differences
 from textcnn.analysis.baselines import Linear
-from textcnn.analysis.differences import Estimate, Marks
+from textcnn.analysis.differences import Estimate, Marks, Verdict
 from textcnn.analysis.held_out import HeldOut, held_out
 from textcnn.config import SETTINGS
 from textcnn.messages import Message, UserError
@@ -107,10 +107,9 @@ def compare(
         said = np.concatenate([each.decisions[split] for each in linear])
         results.append(_scored(Message("TF-IDF + linear SVM"), None, said[None], rows))
     results.append(_scored(Message("Commonest class"), None, rows.majority[None], rows))
-    base = _marks(results[reference], rows, measure)
     for at, result in enumerate(results):
         if at != reference:
-            gap = differences.difference(_marks(result, rows, measure), base)
+            gap = _difference(result, results[reference], rows, measure)
             results[at] = replace(result, difference=gap)
     return Comparison(results, split, measure, reference, rows, linear)
 
@@ -138,6 +137,15 @@ def _scored(
     (low, high), f1 = np.mean(list(own), axis=0).tolist(), scores["macro_f1"]
     scores["macro_f1"] = Estimate(f1.value, min(f1.low, low), max(f1.high, high))
     return replace(result, scores=scores)
+
+
+def _difference(result: Result, reference: Result, rows: HeldOut, measure: str) -> Estimate:
+    assert result.decisions is not None and reference.decisions is not None
+    gap = differences.difference(*(_marks(each, rows, measure) for each in (result, reference)))
+    doubtful = gap.verdict is not Verdict.UNCLEAR and differences.could_be_chance(
+        result.decisions, reference.decisions, rows.targets, len(rows.classes), measure
+    )
+    return gap.reaching_zero() if doubtful else gap
 
 
 def _marks(result: Result, rows: HeldOut, measure: str) -> Marks:

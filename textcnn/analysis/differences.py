@@ -13,6 +13,9 @@ MEASURES = ("accuracy", "macro_f1")
 # However many texts there are, a seed is assumed to move a score as drawing this many would:
 # by half a point at 80%, and by a fifth of a point at 97%.
 _SEED_AS_TEXTS = 6400
+# Every swap of up to 12 disagreements is tried, and as many random ones of more. With over 500,
+# the interval alone is sound.
+_SWAPS, _FEW_DISAGREEMENTS = 2**12, 500
 
 
 class Verdict(StrEnum):
@@ -32,6 +35,9 @@ class Estimate(NamedTuple):
         if self.low > 0:
             return Verdict.BETTER
         return Verdict.WORSE if self.high < 0 else Verdict.UNCLEAR
+
+    def reaching_zero(self) -> "Estimate":
+        return Estimate(self.value, min(self.low, 0.0), max(self.high, 0.0))
 
 
 class _Variance(NamedTuple):
@@ -97,6 +103,46 @@ def difference(marks: Marks, reference: Marks) -> Estimate:
     half = max(_half_width(measured), _half_width([of_texts, *assumed]))
     middle = float(padded.mean())
     return Estimate(float(gaps.mean()), max(middle - half, -1), min(middle + half, 1))
+
+
+def could_be_chance(
+    decisions: np.ndarray, reference: np.ndarray, targets: np.ndarray, classes: int, measure: str
+) -> bool:
+    """The permutation test, for few disagreements. For accuracy it is McNemar's exact test.
+
+    Both sides' decisions have a first axis of seeds. If the sides were alike, swapping their
+    answers on any of the texts would be as likely as what happened.
+    """
+    both = np.concatenate([decisions, reference])
+    differing = np.flatnonzero((both != both[0]).reshape(*both.shape[:2], -1).any((0, 2)))
+    count = len(differing)
+    if count > _FEW_DISAGREEMENTS:
+        return False
+    if 2**count <= _SWAPS:
+        swaps = np.arange(2**count)[:, None] >> np.arange(count) & 1
+    else:
+        swaps = np.random.default_rng(0).integers(2, size=(_SWAPS, count))
+        swaps[0] = 0
+
+    def counts(side: np.ndarray, rows: np.ndarray | slice) -> np.ndarray:
+        """Over the seeds, the mean numerators and denominators of the score: [2, class]."""
+        wanted = targets[rows]
+        if measure == "accuracy":
+            right = np.mean([metrics.correct(each[rows], wanted).sum() for each in side])
+            return np.array([[right], [len(wanted)]])
+        hits = [2 * metrics.class_hits(each[rows], wanted, classes) for each in side]
+        given = [metrics.class_counts(each[rows], classes) for each in side]
+        return np.mean([hits, given + metrics.class_counts(wanted, classes)], axis=1)
+
+    def scores(totals: np.ndarray) -> np.ndarray:
+        above, below = totals[:, 0], np.maximum(totals[:, 1], 1e-6)
+        return (above / below).sum(1) / np.maximum((below > 1e-6).sum(1), 1)
+
+    first, second = (counts(side, slice(None)) for side in (decisions, reference))
+    moves = [counts(reference, row) - counts(decisions, row) for row in differing[:, None]]
+    moved = np.tensordot(swaps, np.reshape(moves, (count, *first.shape)), 1)
+    gaps = np.abs(scores(first + moved) - scores(second - moved))
+    return bool((gaps >= gaps[0] - 1e-9).mean() > 0.05)
 
 
 def _of_seeds(marks: Marks) -> list[_Variance]:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 import numpy as np
 
 from textcnn import metrics
+from textcnn.analysis import notes
 from textcnn.analysis.ngrams import Ngram
 from textcnn.analysis.probes import Backward, window_starts
 from textcnn.charts import theme, views
@@ -160,16 +161,22 @@ def brakes(result: Result) -> Html:
     return table(headings, map(row, result.lesson.variants))
 
 
-def answer(model: Model, logits: np.ndarray) -> Html:
-    label = int(logits.argmax())
-    chance = metrics.probabilities(logits, model.multi_label)[label]
-    return join(views.class_chip(model.classes[label], label), " ", views.percent(float(chance)))
+def answer(trace: Trace) -> Html:
+    model, note = trace.model, notes.note_number(trace)
+    if note:  # with no threshold for "unsure", each note means that there is no answer
+        return tag("span.lab-note", notes.note_text(note))
+    chances = metrics.probabilities(trace.logits, model.multi_label).tolist()
+    decision = metrics.decide(trace.logits, model.thresholds)
+    return join(
+        [views.class_chip(model.classes[label], label), " ", views.percent(chances[label]), " "]
+        for label in (np.flatnonzero(decision).tolist() if model.multi_label else [int(decision)])
+    )
 
 
 def answers(traces: Mapping[str, Sequence[Trace]]) -> Html:
     """Each variant's answer to each sentence."""
     sentences = [each.text for each in next(iter(traces.values()))]
-    rows = ([name, *(answer(t.model, t.logits) for t in own)] for name, own in traces.items())
+    rows = ([name, *map(answer, own)] for name, own in traces.items())
     return table(["", *sentences], rows, ".lesson-answers")
 
 

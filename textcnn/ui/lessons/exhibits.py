@@ -211,8 +211,7 @@ def _shortcut(result: Result) -> None:
             for name, corpus in scored.items()
         ]
         if tokens:
-            logits = [trace(pooler.model, text, tokens).logits for pooler in poolers]
-            said = [lesson_tables.answer(classifier.model, each) for each in logits]
+            said = [lesson_tables.answer(trace(each.model, text, tokens)) for each in poolers]
             rows.insert(0, [_("This sentence"), *said])
         headings = "", _("All on"), _("{count} off", count=len(off))
         show_html(lesson_tables.table(headings, rows, ".lesson-effects"))

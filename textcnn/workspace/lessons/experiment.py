@@ -12,7 +12,7 @@ from textcnn.vectors import catalogue
 from textcnn.workspace.lessons.data import make_dataset
 from textcnn.workspace.lessons.files import Claim, Lesson
 from textcnn.workspace.lessons.measures import MEASURES, Subject
-from textcnn.workspace.studies import Slot, Study, find_study
+from textcnn.workspace.studies import Slot, Study, find_planned
 from textcnn.workspace.studies.plan import Plan
 from textcnn.workspace.workspace import Workspace
 
@@ -34,7 +34,7 @@ class Experiment:
         base = new_info(self.dataset, lesson.configs[0], "")
         base = replace(base, preset=lesson.preset, keep_weights=bool(looks_inside))
         variants = tuple(lesson.variants.values())
-        plan = Plan(base, variants, seeds=1, folds=0, ready="", vectors={}, notes=())
+        plan = Plan(base, variants, 1, folds=0, ready="", vectors={}, notes=(), name=lesson.title)
         return plan.repeated(lesson.seeds)
 
     def missing_vectors(self) -> list[catalogue.Entry]:
@@ -42,7 +42,7 @@ class Experiment:
         return [catalogue.entry(name) for name in sorted(names) if not catalogue.is_present(name)]
 
     def find(self, workspace: Workspace) -> Study | None:
-        return find_study(workspace, self.plan.id)
+        return find_planned(workspace, self.plan)
 
     def create(self, workspace: Workspace) -> Study:
         workspace.add_dataset(self.dataset)

@@ -137,12 +137,6 @@ def _logged(label: str, of: Callable[[Subject], float], *, is_share: bool = True
     return Measure(label, of, is_share, needs_model=False)
 
 
-def _same_twice(subject: Subject) -> float:
-    # Padding parts the two copies, so that no window sees both.
-    gap = [""] * (max(subject.run.info.config.widths) - 1)
-    return subject.unchanged_by(lambda words: [*words, *gap, *words])
-
-
 def _moved(subject: Subject) -> float:
     return subject.accuracy_after(lambda words: probes.moved_pair(words, len(words)))
 
@@ -161,7 +155,8 @@ MEASURES = {
     "moved": Measure(N_("pair moved to the end"), _moved),
     "parted": Measure(N_("pair pulled apart"), lambda s: s.accuracy_after(probes.parted_pair)),
     "zero_gradients": Measure(N_("cells with no gradient"), Subject.zero_gradients),
-    "same_twice": Measure(N_("features unchanged, text said twice"), _same_twice),
+    "same_twice": Measure(
+        N_("features unchanged, text said twice"), lambda s: s.unchanged_by(lambda w: w + w)),
     "same_reversed": Measure(
         N_("features unchanged, words reversed"), lambda s: s.unchanged_by(lambda w: w[::-1])),
     "trap": Measure(N_("marker on the wrong side"), lambda s: s.accuracy(s.trap)),

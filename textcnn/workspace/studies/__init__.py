@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
@@ -23,7 +23,7 @@ from textcnn.workspace.classroom import limits
 from textcnn.workspace.studies.plan import Plan
 from textcnn.workspace.workspace import Workspace
 
-FORMAT = 2
+FORMAT = 3
 _ID = re.compile(r"[0-9a-f]{10}")
 
 
@@ -75,8 +75,8 @@ class Study:
     def create(cls, workspace: Workspace, plan: Plan) -> "Study":
         """Store the plan, unless it is there already. Its data set must be in the workspace."""
         workspace.adopt_dataset(plan.base.dataset)
-        study = cls(workspace, plan.id)
-        if not study._path.exists():
+        if (study := find_planned(workspace, plan)) is None:
+            study = cls(workspace, plan.id)
             stored = {"format": FORMAT} | plan.to_json()
             with replacing(study._path) as temporary:
                 temporary.write_text(json.dumps(stored, ensure_ascii=False), encoding="utf-8")
@@ -176,7 +176,7 @@ class Study:
         variant = plan.variants[slot.variant]
         config = replace(variant.config, seed=variant.config.seed + slot.seed)
         fold = Fold(plan.folds, slot.fold) if plan.folds else None
-        name = f"{plan.title} · {variant.name} · {slot.seed + 1}" + f".{slot.fold + 1}" * bool(fold)
+        name = plan.run_name(*slot)
         own = replace(plan.base, name=name, config=config, fold=fold, study=self.id)
         return replace(own, created=time.time())
 
@@ -209,6 +209,20 @@ def studies(workspace: Workspace) -> list[Study]:
 def find_study(workspace: Workspace, study_id: str) -> Study | None:
     study = Study(workspace, study_id)
     return study if _ID.fullmatch(study_id) and study._path.exists() else None
+
+
+def find_planned(workspace: Workspace, plan: Plan) -> Study | None:
+    """The study of this experiment. One stored before a setting was added has another id."""
+    wanted = plan.id
+    alike = (each for each in studies(workspace) if _id_today(each) == wanted)
+    return find_study(workspace, wanted) or next(alike, None)
+
+
+@lru_cache(1024)
+def _id_today(study: Study) -> str | None:
+    with suppress(UserError):
+        return study.plan.id
+    return None
 
 
 def _status(run: Run) -> Status:

@@ -54,6 +54,7 @@ class Plan:
     ready: str
     vectors: dict[str, str]  # name -> origin, of the pretrained ones
     notes: tuple[Message, ...]
+    name: str = ""  # in place of a title made from the settings
 
     @property
     def runs(self) -> int:
@@ -63,7 +64,13 @@ class Plan:
     def title(self) -> str:
         varied = ", ".join(_(SETTINGS[name].label) for name in self.variants[0].settings)
         subject = _(READY[self.ready]) if self.ready else varied or self.base.preset
-        return f"{subject} · {self.base.dataset_name}"
+        return self.name or f"{subject} · {self.base.dataset_name}"
+
+    def run_name(self, seed: int, variant: int, fold: int) -> str:
+        """Without what all runs share, and with no number on the first seed's."""
+        own = [self.variants[variant].name] if len(self.variants) > 1 else []
+        number = [f"{seed + 1}.{fold + 1}"] if self.folds else [str(seed + 1)] if seed else []
+        return " · ".join([self.title, *own, *number])
 
     @property
     def id(self) -> str:
