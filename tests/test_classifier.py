@@ -1,6 +1,8 @@
+import pickle
 import shutil
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import textcnn
@@ -27,6 +29,22 @@ def test_a_blank_text_gets_no_label_and_no_texts_get_no_answers(classifier):
     assert classifier.predict([" "]) == [(" ", [], {})]
     assert classifier.predict([]) == []
     assert classifier.explain("").scores == []
+
+
+def test_a_missing_value_keeps_its_place_and_what_is_no_text_is_refused(classifier):
+    found = classifier.predict(["quite bad", None, np.nan, pd.NA, np.str_("really good"), 5])
+    assert [each.labels for each in found[:5]] == [["negative"], [], [], [], ["positive"]]
+    assert (found[1].note, found[5].text) == ("empty text", "5")
+    for wrong in ({"text": ["really good"]}, [["really", "good"]], [b"really good"]):
+        with pytest.raises(textcnn.UserError, match="is no text"):
+            classifier.predict(wrong)
+
+
+def test_a_note_is_not_one_of_the_three_values(classifier):
+    [guess] = classifier.predict("zzqx vvkp")
+    text, _labels, _probabilities = guess
+    assert (text, guess.note) == ("zzqx vvkp", "no known word")
+    assert pickle.loads(pickle.dumps(guess)).note == "no known word"
 
 
 def test_an_unknown_class_and_a_folder_without_a_run_are_named(classifier, tmp_path):

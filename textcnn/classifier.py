@@ -1,24 +1,26 @@
 """The public object: a trained run that predicts, traces and explains."""
 
-import gc
 import os
-import shutil
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+import warnings
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from textcnn import metrics
+from textcnn.analysis.predictions import Predictions, as_texts, predict
+from textcnn.analysis.summary import unfinished
 from textcnn.config import configure
-from textcnn.messages import UserError
+from textcnn.messages import Message, UserError
 from textcnn.model.inference import Pooler
 from textcnn.model.model import Model
 from textcnn.model.trace import Trace, trace
+from textcnn.runs import destination
+from textcnn.runs.records import State, Status
 from textcnn.runs.run import OWN_DATA, Run
+from textcnn.runs.storage import storage_advice
 from textcnn.runs.weights import load_model
 from textcnn.text.tokenizer import Tokenizer
 
@@ -28,14 +30,6 @@ if TYPE_CHECKING:
     from textcnn.training.job import Listener
 
 Files = str | Path | Sequence[str | Path]
-
-
-class Prediction(NamedTuple):
-    """`labels` has one class; with several labels per text, any number. A blank text has none."""
-
-    text: str
-    labels: list[str]
-    probabilities: dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -60,30 +54,19 @@ class Classifier:
         self.classes = self.model.classes
         self.tokenizer = Tokenizer(self.info.config)
         self.pooler = Pooler(self.model)
+        self.unsure = run.unsure
 
-    def predict(self, texts: Iterable[str]) -> list[Prediction]:
-        texts = [texts] if isinstance(texts, str) else list(texts)
-        return self.predictions(texts, self.logits(texts))
+    def predict(self, texts: Iterable[str], *, unsure: float | None = None) -> Predictions:
+        """An answer less likely than `unsure`, by default the run's threshold, gets a note."""
+        unsure = self.unsure if unsure is None else unsure
+        if not 0 <= unsure <= 1:
+            raise UserError("The unsure threshold is a probability from 0 to 1, such as 0.8.")
+        texts = as_texts(texts)
+        return predict(self.pooler, texts, self.tokenizer.corpus(texts), unsure)
 
     def logits(self, texts: Sequence[str]) -> np.ndarray:
         """[text, class]"""
         return self.pooler.logits(self.tokenizer.corpus(list(texts)))
-
-    def predictions(self, texts: Sequence[str], logits: np.ndarray) -> list[Prediction]:
-        classes = self.classes
-        decisions = metrics.decide(logits, self.model.thresholds)
-        with _collector_paused():
-            if self.model.multi_label:
-                labels = [[classes[at] for at in np.flatnonzero(row)] for row in decisions]
-            else:
-                labels = [[classes[at]] for at in decisions.tolist()]
-            chances = metrics.probabilities(logits, self.model.multi_label).tolist()
-            return [
-                Prediction(text, names, dict(zip(classes, row, strict=True)))
-                if text.strip()
-                else Prediction(text, [], {})
-                for text, names, row in zip(texts, labels, chances, strict=True)
-            ]
 
     def trace(self, text: str) -> Trace:
         return trace(self.model, text, self.tokenizer.tokens(text))
@@ -122,21 +105,12 @@ class Classifier:
         return self.run.corpus(self.dataset)
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Making many small objects sets off collections that take five times as long as the making."""
-    running = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if running:
-            gc.enable()
-
-
 def load(folder: str | os.PathLike[str]) -> Classifier:
-    """Open a run folder."""
-    return Classifier(Run(Path(folder).resolve()))
+    """Open a run folder. Warns if its training did not finish."""
+    classifier = Classifier(Run(Path(folder).resolve()))
+    if caveat := unfinished(classifier.run):
+        warnings.warn(str(caveat), stacklevel=2)
+    return classifier
 
 
 def train(
@@ -169,25 +143,36 @@ def train_dataset(
     settings: dict[str, Any],
     listener: "Listener | None" = None,
 ) -> Run:
-    """Train here and now, into a folder that also gets a copy of the data set."""
+    """Train here and now, into a folder that also gets the labelled texts, labels and split."""
     from textcnn.training.job import new_info, train_run
 
     out = out.resolve()
     info = replace(new_info(dataset, configure(preset, **settings), out.name), preset=preset)
-    if out.exists():
-        if not out.is_dir() or any(out.iterdir()):
-            raise UserError("{folder} already exists. Choose a new or empty folder.", folder=out)
-        run = Run(out)
-        run.write_info(info)
-    else:
-        run = Run.create(out, info)
-    dataset.save(out / OWN_DATA)
-    with run.lock():
-        status = train_run(run, listener)
-    if status.error is not None:
-        if not run.has_model:
-            # Leave the folder empty, so that the corrected command can use it.
-            for path in out.iterdir():
-                shutil.rmtree(path) if path.is_dir() else path.unlink()
-        raise UserError(status.error.template, **status.error.values)
+    run = destination.claim(out)
+    try:
+        with run.lock():
+            run.write_info(info)
+            run.write_status(Status(State.RUNNING))
+            dataset.shareable().save(out / OWN_DATA)
+            failure = train_run(run, listener).error
+    except KeyboardInterrupt as interrupt:
+        interrupt.add_note(str(_what_is_left(run, Message("Training was interrupted."))))
+        raise
+    except OSError as error:
+        if (failure := storage_advice(error)) is None:
+            raise
+    if failure is not None:
+        left = _what_is_left(run, failure)
+        raise UserError(left.template, **left.values)
     return run
+
+
+def _what_is_left(run: Run, cause: Message) -> Message:
+    if not run.has_model:
+        destination.clear(run)
+        return cause
+    return Message(
+        "{cause} {folder} holds an unfinished model, which training into it again replaces.",
+        cause=cause,
+        folder=run.folder,
+    )

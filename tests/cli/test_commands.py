@@ -1,8 +1,11 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
+from types import SimpleNamespace
 
+import pyarrow.parquet as pq
 import pytest
 
 from textcnn import paths
@@ -43,6 +46,31 @@ def test_predict_answers_every_row_in_order(textcnn, classifier, tmp_path):
     assert sum(rows[0]["probabilities"].values()) == pytest.approx(1)
     [alone] = textcnn("predict", classifier.run.folder, "quite bad", "--json").json
     assert alone["probabilities"] == pytest.approx(rows[0]["probabilities"], abs=1e-6)
+
+
+def test_predict_notes_doubt_by_the_runs_threshold_or_the_one_given(textcnn, classifier, tmp_path):
+    run = shutil.copytree(classifier.run.folder, tmp_path / "run")
+    texts = ["zzqx vvkp", "really good", "wba", " "]
+
+    def notes(*options):
+        return [row["note"] for row in textcnn("predict", run, *texts, *options, "--json").json]
+
+    assert notes() == ["no known word", None, None, "empty text"]
+    clear, vague = (max(p.probabilities.values()) for p in classifier.predict(texts[1:3]))
+    (run / "unsure.json").write_text(str(round(50 * (clear + vague))))
+    assert notes() == ["no known word", None, "unsure", "empty text"]
+    assert notes("--unsure", 1)[1] == "unsure"
+    assert notes("--unsure", 0)[2] is None
+    assert "from 0 to 1" in textcnn("predict", run, "fine", "--unsure", 80).err
+    assert "no known word" in textcnn("predict", run, "zzqx").out
+
+
+def test_windows_does_not_expand_a_text(textcnn, classifier, monkeypatch):
+    windows = SimpleNamespace(**vars(os) | {"name": "nt"})
+    monkeypatch.setattr("typer.core.os", windows)
+    monkeypatch.setenv("PRICE", "low")
+    rows = textcnn("predict", classifier.run.folder, "$PRICE", "*", "--json").json
+    assert [row["text"] for row in rows] == ["$PRICE", "*"]
 
 
 def test_users_text_is_printed_as_text(textcnn, classifier):
@@ -96,6 +124,18 @@ def test_bad_input_names_its_cause(textcnn, reviews_csv, tmp_path, content, extr
     done = textcnn("train", reviews_csv, "--out", tmp_path / "run", *extra)
     assert done.code == 1
     assert cause in done.err.lower()
+
+
+def test_a_runs_folder_holds_no_other_column(textcnn, reviews_csv, tmp_path):
+    header, *rows = reviews_csv.read_text(encoding="utf-8").split("\n")
+    private = [f"{row},p{number}@example.com" for number, row in enumerate(rows)]
+    reviews_csv.write_text("\n".join([f"{header},email", *private]), encoding="utf-8")
+    out = tmp_path / "run"
+    assert textcnn("train", reviews_csv, "--out", out, "--epochs", 1, *SMALL).code == 0
+    tables = [str(pq.read_table(path).to_pydict()) for path in out.rglob("*.parquet")]
+    assert "really good" in "".join(tables)
+    assert "example.com" not in "".join(tables)
+    assert not any(b"example.com" in path.read_bytes() for path in out.rglob("*.*"))
 
 
 def test_train_never_overwrites_a_folder(textcnn, reviews_csv, tmp_path):

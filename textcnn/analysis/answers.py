@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from torch import Tensor
 
 from textcnn import metrics
-from textcnn.analysis.evaluation import confidence, unknown_shares
+from textcnn.analysis import notes
+from textcnn.analysis.evaluation import confidence
 from textcnn.analysis.reliability import is_unsure
 from textcnn.data.export import with_columns
 from textcnn.messages import _
@@ -69,8 +69,8 @@ def answer(
         metrics.decide(logits, model.thresholds),
         metrics.probabilities(logits, model.multi_label).astype(np.float32),
         phrases,
-        np.array([not text.strip() for text in texts], bool),
-        unknown_shares(corpus, model.lexicon.lookup(corpus.words).known) == 1,
+        notes.blank(texts, corpus),
+        notes.nothing_known(model.lexicon, corpus),
     )
 
 
@@ -81,23 +81,19 @@ def answer_sheet(
     rows = slice(len(columns))
     decisions, empty = answers.decisions[rows], answers.empty[rows]
     chances = answers.probabilities[rows].astype(np.float64)
-    notes: list[tuple[Any, str]] = [
-        (empty, _("empty text")),
-        (answers.nothing_known[rows], _("no known word")),
-        (answers.unsure(unsure_below)[rows], _("unsure")),
-    ]
     if decisions.ndim == 1:
         names = pa.array(answers.classes).take(pa.array(decisions, mask=empty))
         own = pa.array(confidence(chances, decisions).round(_DIGITS), mask=empty)
     else:
-        notes.append((~decisions.any(1), _("no label")))
         names, own = _several(answers.classes, decisions & ~empty[:, None], chances)
-    note = np.select([marked for marked, _text in notes], range(1, len(notes) + 1))
+    note = notes.note_numbers(empty, answers.nothing_known[rows], chances, decisions, unsure_below)
     added = {
         _("predicted label"): names,
         _("probability"): own,
         _("key phrase"): answers.phrases[rows],
-        _("note"): pa.array(["", *(text for _marked, text in notes)]).take(note),
+        _("note"): pa.array([notes.note_text(at) or "" for at in range(len(notes.NOTES))]).take(
+            note
+        ),
     }
     if every_class:
         for name, each in zip(answers.classes, chances.T, strict=True):

@@ -47,6 +47,13 @@ def note_text(number: int) -> str | None:
     return _(note) if (note := NOTES[number]) else None
 
 
+def blank(texts: Sequence[str], corpus: Corpus) -> np.ndarray:
+    """bool [text]"""
+    found = corpus.lengths == 0
+    found[found] = [not texts[row].strip() for row in np.flatnonzero(found).tolist()]
+    return found
+
+
 def known_words(trace: Trace) -> tuple[int, int]:
     """How many words the model knows, of how many. Punctuation counts only where it is all."""
     is_word = _are_words([token.word for token in trace.tokens])

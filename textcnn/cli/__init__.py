@@ -5,6 +5,7 @@ import sys
 import typer
 
 from textcnn.cli import app, data, fetch, inspect, predict, share, study, train
+from textcnn.cli.output import plain_words
 from textcnn.messages import UserError
 
 commands = typer.Typer(
@@ -30,6 +31,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
-        commands(prog_name="textcnn")
+        # Otherwise Windows would have $HOME and * expanded inside the texts to predict.
+        commands(prog_name="textcnn", windows_expand_args=False)
     except (UserError, OSError) as error:
-        sys.exit(f"Error: {error}")
+        sys.exit(f"Error: {plain_words(error)}")

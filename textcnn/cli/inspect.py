@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from textcnn.cli import options as o
+from textcnn.cli.opening import open_classifier
 from textcnn.cli.output import print_json, print_table, printable
 
 _METHODS = "exact, integrated-gradients, saliency, input-x-gradient, occlusion or shapley-sampling."
@@ -19,9 +20,7 @@ def explain(
     as_json: o.Json = False,
 ) -> None:
     """Show what each word adds to a class's logit."""
-    from textcnn.classifier import load
-
-    found = load(folder).explain(text, label, method)
+    found = open_classifier(folder).explain(text, label, method)
     if as_json:
         print_json(asdict(found))
         return
@@ -40,10 +39,9 @@ def filters(
 ) -> None:
     """List each filter's class and the n-grams of the training texts that trigger it most."""
     from textcnn.analysis.ngrams import top_ngrams
-    from textcnn.classifier import load
     from textcnn.data.dataset import Split
 
-    classifier = load(folder)
+    classifier = open_classifier(folder)
     model, training = classifier.model, classifier.corpus.take(classifier.dataset.rows(Split.TRAIN))
     labels = [model.classes[number] for number in model.filter_classes]
     ngrams = top_ngrams(classifier.pooler, training, top)

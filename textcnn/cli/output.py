@@ -6,6 +6,8 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from textcnn.runs.storage import storage_advice
+
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -31,3 +33,13 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
 def note(text: object) -> None:
     print(printable(text), file=sys.stderr, flush=True)
+
+
+def plain_words(error: Exception) -> str:
+    """Without Python's "[Errno 13]"."""
+    if advice := storage_advice(error):
+        return str(advice)
+    if isinstance(error, OSError) and error.strerror:
+        path = error.filename2 or error.filename
+        return f"{path}: {error.strerror}." if path else f"{error.strerror}."
+    return str(error)

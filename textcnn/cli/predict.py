@@ -6,15 +6,21 @@ from typing import Annotated
 from typer import Argument, Option
 
 from textcnn.cli import options as o
+from textcnn.cli.opening import open_classifier
 from textcnn.cli.output import print_json, print_table
 from textcnn.messages import UserError
+
+Unsure = Annotated[
+    float | None,
+    Option(metavar="P", help="Note answers less likely than this; by default the run's threshold."),
+]
 
 
 def predict(
     folder: o.RunFolder,
     texts: Annotated[list[str] | None, Argument(metavar="[TEXT]...")] = None,
     file: Annotated[Path | None, Option(help="A table, or one text a line.")] = None,
-    text: o.Text = None, encoding: o.Encoding = None, sheet: o.Sheet = None,
+    unsure: Unsure = None, text: o.Text = None, encoding: o.Encoding = None, sheet: o.Sheet = None,
     header: o.Header = None, as_json: o.Json = False,
 ) -> None:  # fmt: skip
     """Label texts. Every input row gets an answer, in order; a blank one gets no label."""
@@ -27,20 +33,19 @@ def predict(
             file, o.read_options(text, None, None, encoding, sheet, None, header)
         ).texts
 
-    from textcnn.classifier import load
-
-    predictions = load(folder).predict(texts or [])
+    predictions = open_classifier(folder).predict(texts or [], unsure=unsure)
     if as_json:
-        print_json([prediction._asdict() for prediction in predictions])
+        print_json([each._asdict() | {"note": each.note} for each in predictions])
         return
     print_table(
-        ["label", "probability", "text"],
+        ["label", "probability", "note", "text"],
         [
             (
-                ", ".join(labels) or ("(none)" if chances else "(blank)"),
-                ", ".join(f"{chances[label]:.1%}" for label in labels),
-                typed,
+                ", ".join(each.labels),
+                ", ".join(f"{each.probabilities[label]:.1%}" for label in each.labels),
+                each.note or "",
+                each.text,
             )
-            for typed, labels, chances in predictions
+            for each in predictions
         ],
     )

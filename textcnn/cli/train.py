@@ -44,7 +44,12 @@ def train(
                 f"{event.seconds:.1f} s{'  best' * event.best}"
             )
 
-    status = train_dataset(dataset, out, preset, settings, report).status
+    try:
+        status = train_dataset(dataset, out, preset, settings, report).status
+    except KeyboardInterrupt as interrupt:
+        for line in getattr(interrupt, "__notes__", []):
+            note(line)
+        raise
     if as_json:
         said = {"device_reason": str(status.device_reason), "mode": config.mode, "out": str(out)}
         print_json(status.to_json() | said)
