@@ -1,9 +1,10 @@
+import os
 import random
 import subprocess
+import sys
 
-import pytest
-
-from textcnn.text import segmenter
+from textcnn import paths
+from textcnn.text.segmenter import cut_runs
 
 SENTENCES = [
     "他来到了网易杭研大厦", "小明硕士毕业于中国科学院计算所", "南京市长江大桥",
@@ -11,7 +12,7 @@ SENTENCES = [
 ]  # fmt: skip
 
 
-def test_the_words_are_those_of_jieba():
+def test_the_words_are_those_of_jieba_with_its_whole_dictionary():
     import jieba
 
     stock = jieba.Tokenizer()
@@ -20,21 +21,20 @@ def test_the_words_are_those_of_jieba():
     chance = random.Random(0)
     common = [word for word, count in stock.FREQ.items() if count > 200 and min(word) >= "一"]
     runs = SENTENCES + ["".join(chance.choices(common, k=6))[1:] for _ in range(1500)]
-    assert list(segmenter.cut_runs(runs)) == [stock.lcut(run) for run in runs]
+    assert [next(cut_runs([run])) for run in runs] == [stock.lcut(run) for run in runs]
 
 
-@pytest.mark.parametrize("helper_starts", [True, False])
-def test_a_second_process_changes_nothing(helper_starts, monkeypatch):
-    expected, run, answers = list(segmenter.cut_runs(SENTENCES)), subprocess.run, []
+def test_rare_characters_are_cut_as_stored_runs_cut_them():
+    assert list(cut_runs(["二〇〇八年", "㐀㐁"])) == [["二", "〇〇", "八年"], ["㐀㐁"]]
 
-    def watched(*arguments, **options):
-        if not helper_starts:
-            raise OSError
-        answers.append(run(*arguments, **options))
-        return answers[0]
 
-    monkeypatch.setattr(segmenter, "_WORTH_A_PROCESS", 0)
-    monkeypatch.setattr(segmenter.os, "cpu_count", lambda: 2)
-    monkeypatch.setattr(subprocess, "run", watched)
-    assert list(segmenter.cut_runs(SENTENCES)) == expected
-    assert len(answers) == helper_starts
+def test_jieba_writes_nothing_and_says_nothing(tmp_path):
+    code = (
+        "from textcnn.text.segmenter import cut_runs; assert len(next(cut_runs(['手机很好']))) == 3"
+    )
+    places = dict.fromkeys(["HOME", "TMPDIR", "TEXTCNN_HOME", "XDG_CACHE_HOME"], str(tmp_path))
+    done = subprocess.run(
+        [sys.executable, "-c", code], cwd=paths.ROOT, env=os.environ | places, capture_output=True
+    )
+    assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+    assert not list(tmp_path.iterdir())
