@@ -76,7 +76,7 @@ def test_quotes_are_not_clitics():
         ({"stop_words": True}, "我的手機不好", "手机 不好"),
         ({"strip_html": True}, 'a<br />b <a href="x y">c</a><!-- d -->', "a b c"),
         ({"strip_html": True}, "don&#39;t &amp; caf&eacute;&nbsp;x", "do n't & café x"),
-        ({"strip_html": True}, "1 < 2 > 0 <3 <a@b.cn>", "1 < 2 > 0 < 3 < a @ b . cn >"),
+        ({"strip_html": True}, "1 < 2 > 0 <3 <a@b.cn>", "1 < 2 > 0 < 3 < <email> >"),
         ({"mask_numbers": True}, "3.5, １２元 mp3", "<number> , <number> 元 mp3"),
         ({"mask_addresses": True}, "(HTTPS://a.cn/B?c=1). www.a.cn见", "( <url> ) . <url> 见"),
         ({"mask_addresses": True}, "发给A.b@c.com。", "发给 <email> 。"),
@@ -98,6 +98,7 @@ def test_a_dictionary_does_not_leak_into_another_tokenizer():
 FRAGMENTS = [
     *" \n\t'’.,<>&;@-+nNt15的機手著好\u0301\u200d\u00ad\u3000\ud800\x00😡🇨", " ", " 't", "n't",
     "the", "Good", "<br />", "&#39;", "www.a.cn", "a@b.cn", "-lrb-", "手机", "c++",
+    "555 12", "2024-1-5",
 ]  # fmt: skip
 texts = st.one_of(st.text(), st.lists(st.sampled_from(FRAGMENTS), max_size=14).map("".join))
 configs = st.builds(
@@ -105,7 +106,8 @@ configs = st.builds(
     unit=st.sampled_from(["words", "characters"]),
     dictionary=st.sampled_from([(), ("手機好", "c++", "5的")]),
     **dict.fromkeys(
-        ["lowercase", "stop_words", "strip_html", "mask_numbers", "mask_addresses"], st.booleans()
+        ["lowercase", "stop_words", "strip_html", "mask_numbers", "mask_addresses", "hide_private"],
+        st.booleans(),
     ),
 )
 
@@ -166,6 +168,12 @@ def test_a_data_set_is_cut_once_for_each_setting(tmp_path):
     cased = cut_dataset(SimpleNamespace(texts=["Good"]), RunConfig(lowercase=False), tmp_path)
     assert first.tokens(0) == again.tokens(0) == ["good", "film"]
     assert cased.tokens(0) == ["Good"]
+
+
+def test_a_folder_that_cannot_be_written_only_loses_the_cache(tmp_path):
+    (tmp_path / "file").touch()  # permissions would not stop root
+    cut = cut_dataset(SimpleNamespace(texts=["手机很好"]), RunConfig(), tmp_path / "file" / "data")
+    assert cut.tokens(0) == ["手机", "很", "好"]
 
 
 def test_language():

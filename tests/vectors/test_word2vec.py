@@ -41,6 +41,15 @@ def test_unlabelled_text_in_any_encoding_brings_spare_words(tmp_path):
         train(unlabelled=str(tmp_path / "absent.txt"))
 
 
+def test_it_stops_soon_after_it_is_told_to(monkeypatch):
+    corpus, read = Corpus.from_tokens([WORDS] * 1000), []
+    monkeypatch.setattr(Corpus, "tokens", lambda _, row: read.append(row) or WORDS)
+    config = configure(vectors="corpus", dim=8)
+    given = load_vectors(config, WORDS, corpus, should_stop=lambda: len(read) > 100)
+    assert 100 < len(read) < 300  # of 30 passes over 1,000 texts
+    assert np.isfinite(given.vectors).all()
+
+
 def test_one_word_is_enough_and_none_is_not():
     assert np.isfinite(train([["good"]], ["good"]).vectors).all()
     with pytest.raises(UserError, match="no words"):

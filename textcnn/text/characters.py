@@ -10,10 +10,13 @@ _HAN_ONLY = re.compile(f"[{_HAN}]+")
 
 # Stands in for typed characters that are no part of any word, so that positions do not move.
 FILLER = "\N{SOFT HYPHEN}"
+# Stand in for the characters of what is private. Unicode keeps these two for such inner uses.
+HIDDEN_NUMBER, HIDDEN_EMAIL = "\ufdd0", "\ufdd1"
 
 _APOSTROPHES = "'‘’‛ʼ`´＇｀"
 _USUAL_MARKS = dict.fromkeys(_APOSTROPHES, "'") | dict.fromkeys("“”„‟「」『』", '"')
 _JOINER = "\N{ZERO WIDTH JOINER}"
+_OWN_SHAPES = {_JOINER: "J", HIDDEN_NUMBER: "X", HIDDEN_EMAIL: "Y"}
 
 
 def is_han(word: str) -> bool:
@@ -45,8 +48,8 @@ def _shape(character: str) -> str:
         return narrow.lower()
     if HAN_CHARACTER.match(character):
         return "H"
-    if character == _JOINER:
-        return "J"
+    if character in _OWN_SHAPES:
+        return _OWN_SHAPES[character]
     if category[0] == "M" or "🏻" <= character <= "🏿" or "\U000e0020" <= character <= "\U000e007f":
         return "M"
     if "🇦" <= character <= "🇿":
@@ -76,7 +79,8 @@ def shape(text: str) -> str:
     """One ASCII character for each of the text's, so that one small pattern reads any script.
 
     ASCII stands for itself, in lower case. Capitals stand for kinds: H a Han character, L another
-    letter, M a mark on the character before, I invisible, J the joiner, F half a flag, S a symbol.
+    letter, M a mark on the character before, I invisible, J the joiner, F half a flag, S a symbol,
+    X a hidden number, Y a hidden email address.
     """
     return text.translate(_SHAPES)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from textcnn.config import RunConfig
 from textcnn.text.characters import FILLER, shape, usual_form
+from textcnn.text.private import hide_private
 
 NUMBER, URL, EMAIL = "<number>", "<url>", "<email>"
 # jieba takes quadratic time on a long run of Han characters that it does not know.
@@ -17,9 +18,10 @@ Span = tuple[str, int, int]
 _LETTER = "[a-z0-9LMI]"
 _CLITIC = "'I*(?:s|re|ve|d|ll|m)"
 _ADDRESSES = r"""
-    (?P<url> (?:https?://|www\.) [^\sA-Z<>"]* [a-z0-9/=_\#-] )
+    (?P<url> (?:https?://|www\.) [^\sA-W<>"]* [a-z0-9XY/=_\#-] )
   | (?P<email> [a-z0-9][a-z0-9._%+-]{0,63} @ [a-z0-9-]{1,63} (?:\.[a-z0-9-]+)+ ) |
 """
+_HIDDEN = "(?P<hidden_number> X+ ) | (?P<hidden_email> Y+ ) |"
 _PIECES = rf"""
     (?P<han> H{{1,{LONGEST_RUN}}} )
   | (?P<number> [0-9]+ (?:[.,][0-9]+)+ (?![0-9]) | [0-9]+ (?![a-z0-9LM]) )
@@ -28,8 +30,6 @@ _PIECES = rf"""
   | (?P<bracket> -[lr]rb- )
   | (?P<other> {_CLITIC} (?!{_LETTER}) | FF | [^\sIJM][MI]* (?:JS[MI]*)* )
 """
-_PLAIN = re.compile(_PIECES, re.VERBOSE)
-_WITH_ADDRESSES = re.compile(_ADDRESSES + _PIECES, re.VERBOSE)
 _ENDING = re.compile(f"(?:nI*'I*t|{_CLITIC})I*$")
 _LONGEST_ENDING = 32
 
@@ -37,10 +37,12 @@ _DETACHED_T = re.compile(r"(?<=[nN]) (?=['’][tT]\b)")
 _MARKUP = re.compile(r"<!--[^<>]*-->|<[/!]?[a-zA-Z][a-zA-Z0-9:-]*(?:\s[^<>]*)?/?>|&#?\w{1,32};")
 
 
-def prepare(text: str, strip_html: bool) -> str:
+def prepare(text: str, config: RunConfig) -> str:
     """Settle all that reaches across a space, moving no character; chunks then stand alone."""
-    if strip_html:
+    if config.strip_html:
         text = _MARKUP.sub(_without_markup, text)
+    if config.hide_private:
+        text = hide_private(text)
     if " '" in text or " ’" in text:
         text = _DETACHED_T.sub(FILLER, text)
     return text
@@ -56,9 +58,11 @@ class Scanner:
     """Splits a chunk into pieces in their usual form. A run of Han characters stays one piece."""
 
     def __init__(self, config: RunConfig) -> None:
-        self._pattern = _WITH_ADDRESSES if config.mask_addresses else _PLAIN
+        rules = _ADDRESSES * config.mask_addresses + _HIDDEN * config.hide_private + _PIECES
+        self._pattern = re.compile(rules, re.VERBOSE)
         self._lowercase = config.lowercase
         self._fixed = {"url": URL, "email": EMAIL, "quote": '"'}
+        self._fixed |= {"hidden_number": NUMBER, "hidden_email": EMAIL}
         if config.mask_numbers:
             self._fixed["number"] = NUMBER
 

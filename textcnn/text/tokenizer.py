@@ -8,6 +8,7 @@ import hashlib
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, suppress
 from functools import cache
 from itertools import compress, islice, repeat
 from pathlib import Path
@@ -33,7 +34,8 @@ MAX_TOKENS = 500_000
 # Raise this when the rules change, so that stored tokens are cut again.
 _RULES_VERSION = 1
 _SETTINGS = (
-    "unit", "lowercase", "stop_words", "strip_html", "mask_numbers", "mask_addresses", "dictionary",
+    "unit", "lowercase", "stop_words", "strip_html", "mask_numbers", "mask_addresses",
+    "hide_private", "dictionary",
 )  # fmt: skip
 _CHUNK = re.compile("[^ ]+")
 
@@ -61,7 +63,7 @@ class Tokenizer:
         self._check_lengths([text])
         pieces = [
             (word, chunk.start() + start, chunk.start() + end)
-            for chunk in _CHUNK.finditer(prepare(text, self._config.strip_html))
+            for chunk in _CHUNK.finditer(prepare(text, self._config))
             for word, start, end in self._pieces(chunk.group())
         ]
         tokens = []
@@ -77,7 +79,7 @@ class Tokenizer:
     def corpus(self, texts: Sequence[str]) -> Corpus:
         """The same words as `tokens` gives, for many texts at once."""
         self._check_lengths(texts)
-        prepared = map(prepare, texts, repeat(self._config.strip_html))
+        prepared = map(prepare, texts, repeat(self._config))
         chunks = split_at_spaces(prepared)
         # Each step is composed with the next over distinct items; the texts are expanded once.
         parts = Corpus.from_tokens(self._piece_words(chunks.words))
@@ -130,7 +132,7 @@ class Tokenizer:
     def _is_too_long(self, text: str) -> bool:
         """Counts each Han character as a token, so that the answer does not wait for jieba."""
         total = 0
-        for word, _, _ in self._scanner.pieces(prepare(text, self._config.strip_html)):
+        for word, _, _ in self._scanner.pieces(prepare(text, self._config)):
             total += len(word) if is_han(word) else 1
             if total > MAX_TOKENS:
                 return True
@@ -151,21 +153,18 @@ def cut_dataset(dataset: "Dataset", config: RunConfig, folder: Path | None) -> C
     from filelock import FileLock
 
     path = folder / f"tokens-{tokenizer.key}.npz"
-    if not path.exists():
-        if paths.is_read_only(folder):
-            return tokenizer.corpus(dataset.texts)
-        folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(path.with_suffix(".lock")):  # a page and a worker may both ask
-            if not path.exists():
-                corpus = tokenizer.corpus(dataset.texts)
+    with ExitStack() as held:
+        # Only a cache: a damaged file, or a folder that cannot be written, is no reason to fail.
+        if not path.exists() and not paths.is_read_only(folder):
+            with suppress(OSError):  # a page and a worker may both ask
+                held.enter_context(FileLock(path.with_suffix(".lock")))
+        with suppress(OSError, BadZipFile, EOFError, ValueError, KeyError):
+            return Corpus.load(path)
+        corpus = tokenizer.corpus(dataset.texts)
+        if folder.is_dir():  # unless the data set was deleted meanwhile
+            with suppress(OSError):
                 corpus.save(path)
-                return corpus
-    try:
-        return Corpus.load(path)
-    except (BadZipFile, EOFError, ValueError, KeyError):  # only a cache, so no reason to fail
-        if not paths.is_read_only(folder):
-            path.unlink(missing_ok=True)
-        return tokenizer.corpus(dataset.texts)
+        return corpus
 
 
 def language_of(texts: Sequence[str]) -> Literal["en", "zh"]:

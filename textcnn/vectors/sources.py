@@ -1,7 +1,7 @@
 """From the `vectors` setting to the rows that a run starts with."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from textcnn.data.download import Progress
 from textcnn.data.files import decode, gather
 from textcnn.messages import UserError
 from textcnn.text.corpus import Corpus
+from textcnn.text.private import hide_private
 from textcnn.text.tokenizer import Tokenizer
 from textcnn.text.vocabulary import commonest_words, word_counts
 from textcnn.vectors import catalogue, hub, uploads
@@ -42,7 +43,11 @@ class Coverage:
 
 
 def load_vectors(
-    config: RunConfig, words: Sequence[str], training: Corpus, progress: Progress | None = None
+    config: RunConfig,
+    words: Sequence[str],
+    training: Corpus,
+    progress: Progress | None = None,
+    should_stop: Callable[[], bool] = lambda: False,
 ) -> WordVectors:
     """Vectors for `words`. A catalogue name or hub model is downloaded if it is not here yet."""
     pretrained = config.vectors != CORPUS_VECTORS
@@ -52,10 +57,11 @@ def load_vectors(
     else:
         if not len(training.ids):
             raise UserError("The training texts have no words for word2vec to learn from.")
-        table = train_word2vec(config, words, [training, *unlabelled_texts(config)])
+        table = train_word2vec(config, words, [training, *unlabelled_texts(config)], should_stop)
         origin = hashlib.sha256(table.vectors.data).hexdigest()
     vectors, found = _look_up(config, table, words)
-    return WordVectors(_name(config), origin, pretrained, vectors, found, _spare(table, words))
+    spare = _spare(config, table, words)
+    return WordVectors(_name(config), origin, pretrained, vectors, found, spare)
 
 
 def coverage(config: RunConfig, corpus: Corpus) -> Coverage:
@@ -132,7 +138,9 @@ def _look_up(
     return vectors, found
 
 
-def _spare(table: VectorTable, words: Sequence[str]) -> VectorTable:
+def _spare(config: RunConfig, table: VectorTable, words: Sequence[str]) -> VectorTable:
     taken = {word for word in words if not is_han_character(word)}
+    if config.hide_private:  # a user's own vectors may have been trained on private texts
+        taken.update(word for word in table.words if hide_private(word) != word)
     rows = [row for row, word in enumerate(table.words) if word not in taken]
     return VectorTable([table.words[row] for row in rows], table.vectors[rows].astype(np.float16))

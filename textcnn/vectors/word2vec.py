@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from textcnn.config import RunConfig
@@ -22,9 +22,15 @@ def passes(tokens: int) -> int:
 
 
 def train_word2vec(
-    config: RunConfig, words: Sequence[str], corpora: Sequence[Corpus]
+    config: RunConfig,
+    words: Sequence[str],
+    corpora: Sequence[Corpus],
+    should_stop: Callable[[], bool],
 ) -> VectorTable:
-    """Vectors for `words` and for the commonest others, commonest first, the same for one seed."""
+    """Vectors for `words` and for the commonest others, commonest first, the same for one seed.
+
+    Told to stop, it gives the vectors as far as they have come.
+    """
     from gensim.models import Word2Vec
 
     counts: Counter[str] = Counter()
@@ -39,7 +45,8 @@ def train_word2vec(
         seed=config.seed, workers=1,
     )  # fmt: skip
     model.build_vocab_from_freq({word: counts[word] for word in ranked if word in wanted})
-    model.train(_Sentences(corpora), total_words=counts.total(), epochs=passes(counts.total()))
+    sentences = _Sentences(corpora, should_stop)
+    model.train(sentences, total_words=counts.total(), epochs=passes(counts.total()))
     # On little text all vectors lean the same way, which says nothing about any one word.
     vectors = model.wv.vectors - model.wv.vectors.mean(axis=0)
     return VectorTable(list(model.wv.index_to_key), vectors * usual_scale(vectors))
@@ -50,9 +57,17 @@ class _Sentences:
     """Can be read again for each pass, without holding every token as a string."""
 
     corpora: Sequence[Corpus]
+    should_stop: Callable[[], bool]
 
     def __iter__(self) -> Iterator[list[str]]:
+        unasked = _LONGEST_SENTENCE  # tokens since the last question, which may go to the disk
         for corpus in self.corpora:
             for tokens in map(corpus.tokens, range(len(corpus))):
                 for first in range(0, len(tokens), _LONGEST_SENTENCE):
-                    yield tokens[first : first + _LONGEST_SENTENCE]
+                    if unasked >= _LONGEST_SENTENCE:
+                        if self.should_stop():
+                            return
+                        unasked = 0
+                    sentence = tokens[first : first + _LONGEST_SENTENCE]
+                    unasked += len(sentence)
+                    yield sentence
