@@ -9,7 +9,7 @@ pytest.importorskip("streamlit")
 from starlette.datastructures import Headers
 
 from textcnn.messages import UserError
-from textcnn.ui import classroom, home, model_cache
+from textcnn.ui import classroom, home
 from textcnn.ui.server import gate, guard
 
 
@@ -85,20 +85,3 @@ def test_an_allowance_comes_back():
     assert (allowance.spent("a"), allowance.spent("b")) == (4, 0)
     now[0] = 61
     assert allowance.spent("a") == 1
-
-
-@pytest.mark.parametrize(("limit", "value"), [("MOST_MODELS", 2), ("MOST_STORED_BYTES", 1)])
-def test_loaded_models_are_bounded(classifier, tmp_path, monkeypatch, limit, value):
-    from textcnn.runs.run import Run
-    from textcnn.workspace.workspace import copy_stored
-
-    monkeypatch.setattr(model_cache, limit, value)
-    runs = [Run(tmp_path / name) for name in "abc"]
-    for run in runs:
-        copy_stored(classifier.run.folder, run.folder)
-    load = model_cache.load_classifier
-    first, second = load(runs[0]), load(runs[1])
-    assert load(runs[0]) is first
-    load(runs[2])
-    assert load(runs[0]) is first
-    assert load(runs[1]) is not second

@@ -6,11 +6,13 @@ from dataclasses import replace
 from urllib.parse import urlsplit
 
 import pytest
+from huggingface_hub import constants
 
 from textcnn.config import configure
+from textcnn.data.download import download
 from textcnn.messages import UserError
 from textcnn.text.corpus import Corpus
-from textcnn.vectors import background, catalogue
+from textcnn.vectors import catalogue, hub
 from textcnn.vectors.sources import coverage
 
 GLOVE, MINILM = "glove-wiki-gigaword-50", "all-MiniLM-L6-v2"
@@ -35,16 +37,13 @@ def test_a_gensim_file_is_downloaded_once(web, load, monkeypatch):
 
 def test_a_wrong_download_is_not_kept(web):
     publish_glove(web, b"Please sign in to the school's network")
-    background.start(GLOVE)
-    background.latest(GLOVE).join()
-    assert "What arrived is not" in str(background.latest(GLOVE).error)
+    with pytest.raises(UserError, match="What arrived is not"):
+        catalogue.obtain(GLOVE)
     assert not catalogue.is_present(GLOVE)
 
 
 def test_a_fetched_model_travels_in_the_data_folder(web, make_model, load, tmp_path):
-    published = web.folder / "sentence-transformers" / MINILM / "resolve" / "main"
-    make_model(published)
-    shutil.copytree(published, published.with_name("c" * 40))
+    published = web.publish(f"sentence-transformers/{MINILM}", make_model)
     cached = load(MINILM, ["good", "film"])
     shutil.rmtree(tmp_path / "cache")
 
@@ -58,6 +57,44 @@ def test_a_fetched_model_travels_in_the_data_folder(web, make_model, load, tmp_p
     assert carried.vectors.tolist() == cached.vectors.tolist()
     assert carried.origin == cached.origin == "c" * 40
     assert not web.requests
+
+
+def test_the_weights_come_from_the_mirror_though_it_offers_xet(web, make_model, monkeypatch):
+    monkeypatch.setattr(constants, "HF_HUB_DISABLE_XET", False)
+    web.publish("some/model", make_model)
+    web.headers = {
+        "X-Xet-Hash": "a" * 64,
+        "X-Xet-Refresh-Route": f"http://127.0.0.1:{web.server_port}/xet",
+    }
+    catalogue.obtain("some/model")
+    assert not [path for path in web.requests if "xet" in path]
+    assert not constants.HF_HUB_DISABLE_XET
+
+
+def test_progress_stands_still_while_a_broken_download_starts_over():
+    reports = []
+    bar = hub._progress_bar(lambda done, total: reports.append(done))(total=100)
+    for count in (60, -60, 40, 60):
+        bar.update(count)
+    assert reports == [60, 60, 60, 100]
+
+
+def test_downloads_go_through_a_socks_proxy(web, socks, make_model, tmp_path):
+    web.publish("some/model", make_model)
+    catalogue.obtain("some/model")
+    assert catalogue.is_present("some/model") and socks.ports
+    socks.ports.clear()
+    url = f"http://127.0.0.1:{web.server_port}/some/model/resolve/main/tokenizer.json"
+    download(url, None, tmp_path / "file")
+    assert socks.ports == [web.server_port]
+
+
+@pytest.mark.parametrize("scheme", ["socks", "socks4"])
+def test_a_proxy_of_an_unknown_kind_is_named(scheme, web, socks, monkeypatch):
+    monkeypatch.setenv("ALL_PROXY", f"{scheme}://ann:secret@127.0.0.1:{socks.server_address[1]}")
+    with pytest.raises(UserError, match=r"proxy in ALL_PROXY.*socks5://") as raised:
+        catalogue.obtain("some/model")
+    assert "secret" not in str(raised.value)
 
 
 def test_a_model_that_the_hub_lacks(web, load):
@@ -93,3 +130,9 @@ def test_what_lies_in_the_data_folder_is_offered_by_name(data, make_model, load)
     others = catalogue.available()[len(catalogue.CATALOGUE) :]
     assert [(each.name, each.language) for each in others] == [("tiny", ""), ("zh-mine.txt", "zh")]
     assert load("zh-mine.txt", ["好"]).found.all() and load("tiny", ["good"]).found.all()
+
+
+def test_long_numbers_in_a_vector_file_are_no_spare_words(data, load):
+    (data / "mine.txt").write_text("good 1 2\n5551234567 3 4\n1999 5 6", encoding="utf-8")
+    assert load("mine.txt", ["good"]).spare.words == ["1999"]
+    assert load("mine.txt", ["good"], hide_private=False).spare.words == ["5551234567", "1999"]

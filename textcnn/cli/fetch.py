@@ -11,10 +11,10 @@ from textcnn.cli.output import note, print_table
 def fetch(
     names: Annotated[
         list[str] | None,
-        Argument(metavar="[NAME]...", help='Data sets, word vectors, or "data" for all data sets.'),
+        Argument(metavar="[NAME]...", help='Names from the list, or "data" for all data sets.'),
     ] = None,
 ) -> None:
-    """Download public data sets and word vectors into TEXTCNN_DATA, or list them."""
+    """Download public data sets, word vectors and teachers into TEXTCNN_DATA, or list them."""
     from rich.console import Console
     from rich.progress import DownloadColumn, Progress
 

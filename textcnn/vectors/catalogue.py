@@ -9,7 +9,7 @@ from textcnn import paths
 from textcnn.data.download import Progress, download
 from textcnn.messages import UserError
 from textcnn.vectors import hub
-from textcnn.vectors.embeddings import model_files
+from textcnn.vectors.embeddings import encoder_files, model_files
 
 GENSIM_DATA = "https://github.com/RaRe-Technologies/gensim-data/releases/download"
 FILE_SUFFIXES = (".bin", ".txt", ".vec", ".gz", ".w2v", ".word", ".char")
@@ -43,7 +43,7 @@ def _gensim(name: str, title: str, size: int, md5: str) -> Entry:
     return Entry(name, title, "en", size, md5=md5)
 
 
-# The first entry of each language is the recommended one.
+# The first entry of each language is the recommended one, as word vectors and as an encoder.
 _ENTRIES = (
     _model("all-MiniLM-L6-v2", "MiniLM", "en", 91_334_623),
     _model("paraphrase-multilingual-MiniLM-L12-v2", "Multilingual MiniLM", "zh", 479_723_118),
@@ -131,9 +131,11 @@ def obtain(name: str, progress: Progress | None = None) -> Path:
 
 def fetch(name: str, progress: Progress | None = None) -> None:
     """As `obtain`, and a hub model ends up in the data folder too, ready for a USB stick."""
-    found = obtain(name, progress)
     if model := entry(name).model:
+        found = hub.find(model, encoder_files) or hub.download(model, progress)
         hub.copy_to_data_folder(model, found)
+    else:
+        obtain(name, progress)
 
 
 def _is_vector_file(path: Path) -> bool:

@@ -14,6 +14,7 @@ from textcnn.text.chinese import simplified_runs
 from textcnn.vectors.table import VectorTable, is_whole_word, usual_scale
 
 TOKENIZER, WEIGHTS, INDEX = "tokenizer.json", "model.safetensors", "model.safetensors.index.json"
+CONFIG = "config.json"
 
 _TENSOR_NAMES = (
     "word_embeddings.weight", "embed_tokens.weight", "tok_embeddings.weight", "wte.weight",
@@ -41,6 +42,12 @@ def model_files(folder: Path) -> list[Path]:
     return files if all(file.is_file() for file in files) else []
 
 
+def encoder_files(folder: Path) -> list[Path]:
+    """All that it takes to run the model; empty unless the folder has it all."""
+    files = [folder / TOKENIZER, folder / WEIGHTS, folder / CONFIG]
+    return files if all(file.is_file() for file in files) else []
+
+
 def read_model(folder: Path, words: Sequence[str], *, lowercase: bool, spare: int) -> VectorTable:
     """Vectors for `words`, for the model's first `spare` whole words and its Han characters.
 
@@ -48,7 +55,7 @@ def read_model(folder: Path, words: Sequence[str], *, lowercase: bool, spare: in
     """
     from safetensors import SafetensorError
 
-    tokenizer = _open_tokenizer(folder)
+    tokenizer = open_tokenizer(folder)
     own = _own_words(tokenizer, lowercase, spare) if spare else []
     pieces = _pieces(tokenizer, list(dict.fromkeys([*own, *words])))
     used = np.unique(np.fromiter(chain.from_iterable(pieces.values()), np.int64))
@@ -69,7 +76,7 @@ def read_model(folder: Path, words: Sequence[str], *, lowercase: bool, spare: in
     return table
 
 
-def _open_tokenizer(folder: Path) -> Any:
+def open_tokenizer(folder: Path) -> Any:
     from tokenizers import Tokenizer
 
     try:

@@ -2,29 +2,37 @@
 
 import os
 import shutil
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from textcnn import paths
 from textcnn.data.download import TIMEOUT_SECONDS, Progress, unwritable
+from textcnn.data.proxies import proxy_advice
 from textcnn.messages import UserError
-from textcnn.vectors.embeddings import INDEX, TOKENIZER, WEIGHTS, model_files, weights_name
+from textcnn.vectors.embeddings import CONFIG, INDEX, TOKENIZER, WEIGHTS, model_files, weights_name
+
+# The files that a use of a model needs, if its folder has them all.
+Needs = Callable[[Path], list[Path]]
 
 _REVISION = "revision.txt"
+_DOWNLOADING = threading.Lock()
 
 
 def portable_folder(model: str) -> Path:
     return paths.data_folder() / "vectors" / model.replace("/", "--")
 
 
-def find(model: str) -> Path | None:
+def find(model: str, needs: Needs = model_files) -> Path | None:
     """The model's folder on this computer. Never uses the network."""
-    if model_files(portable_folder(model)):
+    if needs(portable_folder(model)):
         return portable_folder(model)
     from huggingface_hub import try_to_load_from_cache
 
     cached = try_to_load_from_cache(model, TOKENIZER)
-    if isinstance(cached, str) and model_files(Path(cached).parent):
+    if isinstance(cached, str) and needs(Path(cached).parent):
         return Path(cached).parent
     return None
 
@@ -37,7 +45,7 @@ def revision(folder: Path) -> str | None:
 
 
 def download(model: str, progress: Progress | None = None) -> Path:
-    """Fetch the tokenizer and the embeddings' file into the hub's cache. No code is fetched."""
+    """Fetch the tokenizer, the config and the embeddings' file into the hub's cache. No code."""
     from huggingface_hub import errors, get_hf_file_metadata, hf_hub_download, hf_hub_url
 
     endpoint = os.environ.get("HF_ENDPOINT", "").rstrip("/") or None
@@ -51,11 +59,14 @@ def download(model: str, progress: Progress | None = None) -> Path:
         return Path(path)
 
     try:
-        folder = get(TOKENIZER).parent
-        try:
-            get(WEIGHTS, progress)
-        except errors.RemoteEntryNotFoundError:
-            get(weights_name(get(INDEX).parent), progress)
+        with _without_xet():
+            folder = get(TOKENIZER).parent
+            with suppress(errors.RemoteEntryNotFoundError):  # word vectors do without
+                get(CONFIG)
+            try:
+                get(WEIGHTS, progress)
+            except errors.RemoteEntryNotFoundError:
+                get(weights_name(get(INDEX).parent), progress)
     except (errors.RepositoryNotFoundError, errors.RemoteEntryNotFoundError) as error:
         raise UserError(
             'The hub has no open model "{model}" with a tokenizer.json and safetensors weights. '
@@ -66,10 +77,11 @@ def download(model: str, progress: Progress | None = None) -> Path:
         raise
     except Exception as error:  # the client's HTTP library, and so its errors, vary by version
         raise UserError(
-            "The download of {model} failed ({cause}). Set HF_ENDPOINT to a mirror or HTTPS_PROXY "
-            "to a proxy and try again, or put its tokenizer.json and model.safetensors in {folder}",
+            "The download of {model} failed ({cause}). {proxy} You can also set HF_ENDPOINT to a "
+            "mirror, or put its config.json, tokenizer.json and model.safetensors in {folder}",
             model=model,
             cause=type(error).__name__,
+            proxy=proxy_advice(),
             folder=str(portable_folder(model)),
         ) from error
     return folder
@@ -83,11 +95,24 @@ def copy_to_data_folder(model: str, folder: Path) -> None:
     try:
         with paths.replacing(target / _REVISION) as temporary:
             temporary.write_text(folder.name, encoding="utf-8")
-        for file in [*folder.glob(INDEX), *model_files(folder)]:
+        for file in [*folder.glob(INDEX), *folder.glob(CONFIG), *model_files(folder)]:
             with paths.replacing(target / file.name) as temporary:
                 shutil.copyfile(file, temporary)
     except OSError as error:
         raise unwritable(target, error) from error
+
+
+@contextmanager
+def _without_xet() -> Iterator[None]:
+    """Xet goes to a host of its own, whatever HF_ENDPOINT says. Its only switch is global."""
+    from huggingface_hub import constants
+
+    with _DOWNLOADING:
+        before, constants.HF_HUB_DISABLE_XET = constants.HF_HUB_DISABLE_XET, True
+        try:
+            yield
+        finally:
+            constants.HF_HUB_DISABLE_XET = before
 
 
 def _progress_bar(progress: Progress) -> Any:
@@ -96,9 +121,11 @@ def _progress_bar(progress: Progress) -> Any:
     class Bar(tqdm):
         def __init__(self, *_: Any, total: int | None = 0, initial: int = 0, **__: Any) -> None:
             super().__init__(total=total, initial=initial, disable=True)
+            self.furthest = initial
 
         def update(self, count: float | None = 1) -> None:
-            self.n += count or 0
-            progress(int(self.n), int(self.total or 0))
+            self.n += count or 0  # negative when a broken download starts over
+            self.furthest = max(self.furthest, int(self.n))
+            progress(self.furthest, int(self.total or 0))
 
     return Bar
