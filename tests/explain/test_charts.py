@@ -19,11 +19,11 @@ def traced(model, text):
 def test_an_edit_shows_the_change_in_probability_and_the_new_answer():
     model = random_model(configure(widths=(1, 2), filters=6, dim=16), classes=77)
     swaps = ["", *"defg"]
-    texts = ["abc", *(f"a{word}c" for word in swaps)]
+    texts = ["ab", *(f"a{word}" for word in swaps)]
     logits = readable_logits(model, texts).detach()
     chances, label = torch.softmax(logits, 1), int(logits[0].argmax())
     edits = [Edit(word, traced(model, text)) for word, text in zip(swaps, texts[1:], strict=True)]
-    first = traced(model, "abc")
+    first = traced(model, "ab")
     html = comparison(first, first, Target(label), 1, edits)
 
     buttons = re.findall("<button.*?</button>", html)

@@ -23,7 +23,7 @@ STEPS, ORDERS, SEED = 50, 25, 0
 _NUMBERS_PER_BATCH = 2**19
 
 # Told the part of the work that is done, from 0 to 1. It may raise to abandon the work.
-Progress = Callable[[float], None]
+Report = Callable[[float], None]
 
 
 class Target(NamedTuple):
@@ -54,7 +54,7 @@ class Attribution:
 class _Question:
     """One text and target, as the function of word vectors that Captum studies."""
 
-    def __init__(self, trace: "Trace", target: Target, progress: Progress | None) -> None:
+    def __init__(self, trace: "Trace", target: Target, progress: Report | None) -> None:
         import torch
 
         self.trace, self.target, self.progress = trace, target, progress
@@ -177,7 +177,7 @@ METHODS = {
 
 
 def attribute(
-    trace: "Trace", target: int | Target, method: str, progress: Progress | None = None
+    trace: "Trace", target: int | Target, method: str, progress: Report | None = None
 ) -> Attribution:
     """The baseline is the same text with the zero vector for every word."""
     if method not in METHODS:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from textcnn.analysis.attributions import Progress
+from textcnn.analysis.attributions import Report
 from textcnn.text.corpus import Corpus
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def nearest_texts(
     rows: np.ndarray,
     trace: "Trace",
     count: int,
-    progress: Progress | None = None,
+    progress: Report | None = None,
 ) -> list[NearText]:
     """Of `rows`, those whose pooled features have the highest cosine with the trace's."""
     import torch
@@ -64,7 +64,7 @@ def shared_window(trace: "Trace", other: "Trace") -> range:
 
 
 def class_phrases(
-    pooler: "Pooler", corpus: Corpus, count: int, progress: Progress | None = None
+    pooler: "Pooler", corpus: Corpus, count: int, progress: Report | None = None
 ) -> list[list[Phrase]]:
     """Per class, the phrases that raise its logit most, each standing alone.
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from textcnn.analysis.attributions import METHODS, Progress, Target, attribute, likeliest
+from textcnn.analysis.attributions import METHODS, Report, Target, attribute, likeliest
 from textcnn.data.dataset import Dataset, Split
 from textcnn.messages import UserError
 from textcnn.text.corpus import Corpus
@@ -81,7 +81,7 @@ def distance(scores: np.ndarray, exact: np.ndarray, *, signed: bool = True) -> f
 
 
 def check_methods(
-    pooler: "Pooler", trace: "Trace", target: Target, progress: Progress | None = None
+    pooler: "Pooler", trace: "Trace", target: Target, progress: Report | None = None
 ) -> Iterator[Check]:
     """Each method in turn, then random deletion. `progress` starts again for each method."""
     exact = target.score(trace.word_shares)
@@ -112,7 +112,7 @@ def dev_sample(dataset: Dataset, corpus: Corpus, size: int) -> list[str]:
     return [dataset.texts[row] for row in np.random.default_rng(0).permutation(rows)[:size]]
 
 
-def check_answer(pooler: "Pooler", trace: "Trace", progress: Progress | None = None) -> list[Check]:
+def check_answer(pooler: "Pooler", trace: "Trace", progress: Report | None = None) -> list[Check]:
     """All methods, explaining the model's own answer."""
     return list(check_methods(pooler, trace, Target(likeliest(trace)), progress))
 

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from textcnn.analysis import evidence
-from textcnn.analysis.attributions import Progress
+from textcnn.analysis.attributions import Report
 from textcnn.charts.explain import evidence as charts
 from textcnn.charts.explain.methods import working
 from textcnn.data.dataset import Split
 from textcnn.messages import _
 from textcnn.ui import state
 from textcnn.ui.components import show_html
-from textcnn.ui.explain.jobs import follow
 from textcnn.ui.explain.question import TAB, Question
+from textcnn.ui.jobs import follow
 
 if TYPE_CHECKING:
     from textcnn.classifier import Classifier
@@ -37,7 +37,7 @@ def _explain(text: str) -> None:
 def similar_texts(question: Question) -> None:
     classifier, trace = question.classifier, question.trace
 
-    def work(progress: Progress) -> Iterator[charts.SimilarText]:
+    def work(progress: Report) -> Iterator[charts.SimilarText]:
         dataset, rows = classifier.dataset, classifier.dataset.rows(Split.TRAIN)
         for row, similarity in evidence.nearest_texts(
             classifier.pooler, classifier.corpus, rows, trace, TEXTS_SHOWN, progress
@@ -65,7 +65,7 @@ def class_phrases(question: Question) -> None:
         tokens = classifier.tokenizer.tokens(text)
         return text[tokens[phrase.tokens[0]].start : tokens[phrase.tokens[-1]].end], phrase.gain
 
-    def work(progress: Progress) -> Iterator[list[tuple[str, float]]]:
+    def work(progress: Report) -> Iterator[list[tuple[str, float]]]:
         found = evidence.class_phrases(
             classifier.pooler, classifier.corpus, PHRASES_SHOWN, progress
         )

@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from textcnn.analysis import faithfulness
-from textcnn.analysis.attributions import METHODS, Progress
+from textcnn.analysis.attributions import METHODS, Report
 from textcnn.analysis.faithfulness import Check
 from textcnn.charts import views
 from textcnn.charts.explain import methods as explain
@@ -16,8 +16,8 @@ from textcnn.charts.theme import Figure
 from textcnn.messages import _
 from textcnn.ui.components import show, show_html
 from textcnn.ui.explain.evidence import has_texts
-from textcnn.ui.explain.jobs import follow
 from textcnn.ui.explain.question import Question
+from textcnn.ui.jobs import follow
 from textcnn.ui.navigation import open_word
 
 SAMPLE_SIZE = 50
@@ -80,7 +80,7 @@ def _on_this_text(question: Question) -> None:
 def _on_a_sample(question: Question) -> None:
     classifier = question.classifier
 
-    def work(progress: Progress) -> Iterator[tuple[int, list[Check]]]:
+    def work(progress: Report) -> Iterator[tuple[int, list[Check]]]:
         texts = faithfulness.dev_sample(classifier.dataset, classifier.corpus, SAMPLE_SIZE)
         for text in texts:
             trace = classifier.trace(text)
