@@ -11,12 +11,10 @@ The output bias is (0.1, 0), so "no" wins a tie.
 
 import torch
 
-from tests.networks import corpus_of
+from tests.networks import blank_model, corpus_of
 from textcnn.analysis.filters import Survey
 from textcnn.config import configure
 from textcnn.model.inference import Pooler
-from textcnn.model.model import Lexicon, Model
-from textcnn.model.network import TextCNN
 
 #        text:  ab  cab  bb  ad  ac  cc  abcc  dd
 # filter 0:      4   4    3   2   0   0   4     0
@@ -25,16 +23,17 @@ from textcnn.model.network import TextCNN
 TEXTS = ["ab", "cab", "bb", "ad", "ac", "cc", "abcc", "dd"]
 
 
-def paper_model(padding="valid", mode="rand"):
-    network = TextCNN(configure(widths=2, filters=4, padding=padding, mode=mode), 4, 4, 2)
-    network.eval().requires_grad_(False)
-    network.vectors[1:] = torch.eye(4)
-    network.filters[0] = torch.tensor([[2, 1, 0, 0], [0, 0, 1, 0], [4, 2, 0, 0], [1, 0, 0, 0]])
-    network.filters[1] = torch.tensor([[0, 3, -2, 1], [0, 0, 2, 0], [0, 6, -4, 2], [0, 0, 0, 0]])
-    network.bias[:] = torch.tensor([-1, 0, -2, -9])
-    network.output[:] = torch.tensor([[-1, 2, -0.25, 5], [1, -2, 0.25, -5]])
-    network.output_bias[0] = 0.1
-    return Model(network, Lexicon(list("abcd")), ("no", "yes"))
+def paper_model(padding="valid", mode="rand", **settings):
+    config = configure(widths=2, filters=4, padding=padding, mode=mode, **settings)
+    model = blank_model(config, "abcd", 4, ("no", "yes"))
+    model.network.requires_grad_(False)
+    model.vectors[1:], layers = torch.eye(4), model.layers
+    layers.filters[0] = torch.tensor([[2, 1, 0, 0], [0, 0, 1, 0], [4, 2, 0, 0], [1, 0, 0, 0]])
+    layers.filters[1] = torch.tensor([[0, 3, -2, 1], [0, 0, 2, 0], [0, 6, -4, 2], [0, 0, 0, 0]])
+    layers.bias[:] = torch.tensor([-1, 0, -2, -9])
+    layers.output[:] = torch.tensor([[-1, 2, -0.25, 5], [1, -2, 0.25, -5]])
+    layers.output_bias[0] = 0.1
+    return model
 
 
 def paper_survey(texts=TEXTS, model=None):

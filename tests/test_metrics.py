@@ -153,3 +153,13 @@ def test_the_f1_interval_also_holds_with_three_texts_to_a_class():
     truth = 0.8 + 0.2 / 77
     intervals = [metrics.f1_interval(*part, 77) for part in zip(decisions, targets, strict=True)]
     assert 0.92 < np.mean([low <= truth <= high for low, high in intervals]) < 0.99
+
+
+@pytest.mark.parametrize(
+    ("logits", "threshold"), [([9, 8, -1, -2], 0), ([9, 8, 2, 1], 2), ([-2, -3, -8, -9], -3)]
+)
+def test_of_equally_good_thresholds_the_one_nearest_a_half_is_taken(logits, threshold):
+    logits, targets = np.float32(logits)[:, None], np.array([[True], [True], [False], [False]])
+    found = metrics.best_thresholds(logits, targets)
+    assert found == pytest.approx([threshold], abs=0.01)
+    assert np.array_equal(metrics.decide(logits, found), targets)

@@ -1,9 +1,11 @@
 """Every setting of a run, and the presets. Forms, commands and run.json derive from it."""
 
+import ast
 import math
 import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
+from pathlib import Path
 from typing import Any
 
 from textcnn.messages import N_, UserError
@@ -29,6 +31,16 @@ class Setting:
 
 def _setting(default: Any, group: str, label: str, help: str, **bounds: Any) -> Any:
     return field(default=default, metadata={"setting": Setting(group, label, help, **bounds)})
+
+
+def _rows(table: str) -> tuple[str, ...]:
+    """The names in one of network.py's tables. Importing it would make every command load torch."""
+    source = ast.parse((Path(__file__).parent / "model" / "network.py").read_bytes())
+    for line in source.body:
+        match line:
+            case ast.Assign([ast.Name(name)], ast.Dict(keys)) if name == table:
+                return tuple(str(key.value) for key in keys if isinstance(key, ast.Constant))
+    raise LookupError(f"network.py needs a line that begins: {table} = {{")
 
 
 MODEL, TEXT, START = N_("Model"), N_("Text"), N_("Starting weights")
@@ -65,6 +77,15 @@ class RunConfig:
         "full", MODEL, N_("Padding"),
         N_("With valid, windows stay inside the text; with full, they also hang over both ends."),
         choices=("full", "valid"))
+    pooling: str = _setting(
+        "max", MODEL, N_("Pooling"),
+        N_("A filter passes on its strongest window (max), or the mean of all its windows."),
+        choices=_rows("POOLINGS"))
+    activation: str = _setting(
+        "relu", MODEL, N_("Activation function"),
+        N_("What becomes of a window's score: relu cuts it off at zero, tanh squeezes it between "
+           "−1 and 1, and identity leaves it alone."),
+        choices=_rows("ACTIVATIONS"))
 
     unit: str = _setting(
         "words", TEXT, N_("Chinese tokens"),
@@ -227,6 +248,9 @@ class RunConfig:
         "auto", RUN, N_("Device"),
         N_("auto takes an NVIDIA GPU (cuda), else an Apple GPU (mps), else the processor (cpu)."),
         choices=("auto", "cpu", "cuda", "mps"))
+    fast: bool = _setting(
+        True, RUN, N_("Fast path"),
+        N_("Off trains the same model with the plain PyTorch step, which is many times slower."))
     # fmt: on
 
     def __post_init__(self) -> None:
@@ -270,7 +294,7 @@ def parse_setting(name: str, value: Any) -> Any:
     default, setting = getattr(RunConfig, name), SETTINGS[name]
     if isinstance(default, tuple):
         if isinstance(value, str):
-            value = re.findall(r"[^\s,，+]+" if name == "widths" else r"[^\s,，]+", value)
+            value = re.findall(r"[^\s,，、+]+" if name == "widths" else r"[^\s,，、]+", value)
         items = value if isinstance(value, list | tuple) else [value]
         if len(items) > MAX_DICTIONARY_WORDS:
             raise UserError(
@@ -373,7 +397,7 @@ def configure(preset: str = "default", /, **settings: Any) -> RunConfig:
 
 # Earlier formats lack these settings, and trained as these values do.
 _SINCE_FORMAT_2 = {"unknown_scale": 0, "prior_start": False, "fine_tuning": 1}
-_SINCE_FORMAT_3 = {"hide_private": False}
+_SINCE_FORMAT_3 = {"hide_private": False, "pooling": "max", "activation": "relu"}
 
 
 def config_from_json(stored: Mapping[str, Any]) -> RunConfig:

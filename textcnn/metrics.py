@@ -191,15 +191,19 @@ def calibrating_scale(logits: np.ndarray, targets: np.ndarray) -> float:
 
 
 def best_thresholds(logits: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """Per class, the logit above which its F1 is highest; 0 for a class that never occurs."""
+    """Per class, the logit above which its F1 is highest; of equally good ones, that nearest 0."""
     thresholds = np.zeros(logits.shape[1], np.float32)
     for label in np.flatnonzero(targets.any(0)):
         order = np.argsort(-logits[:, label])
-        ranked = np.append(logits[order, label], logits[order[-1], label] - 1)
+        ranked = np.append(logits[order, label], -np.inf)
         hits = targets[order, label].cumsum()
         f1 = hits / (np.arange(1, len(hits) + 1) + hits[-1])
-        last = np.where(ranked[:-1] > ranked[1:], f1, -1).argmax()  # equal logits stay together
-        thresholds[label] = (ranked[last] + ranked[last + 1]) / 2
+        f1[ranked[:-1] == ranked[1:]] = -1  # equal logits stay together
+        lasts = np.flatnonzero(f1 == f1.max())
+        low, high = ranked[lasts + 1], ranked[lasts]
+        margin = np.minimum((high - low) / 2, 1e-3)  # against rounding
+        nearest = np.clip(0, low + margin, high - margin)
+        thresholds[label] = nearest[np.abs(nearest).argmin()]
     return thresholds
 
 

@@ -18,7 +18,7 @@ from textcnn.text.tokenizer import Tokenizer
 def key_phrase(traced):
     """From the Trace: the winning window whose filters add most to the likeliest label."""
     target = traced.logits.argmax()
-    weights = traced.model.network.output.detach().numpy()[target]
+    weights = traced.model.layers.output.numpy()[target]
     shares = (traced.pooled - traced.baseline_pooled) * weights
     windows = [traced.window(feature) for feature in range(len(shares))]
     totals = {

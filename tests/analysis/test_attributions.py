@@ -23,7 +23,7 @@ def traced(text, multi_label=False, **settings):
 
 def direct_call(result, method, label):
     """Captum as its manual has it, on the network itself."""
-    network, tokens = result.model.network, len(result.tokens)
+    network, tokens = result.model.forward, len(result.tokens)
     vectors = torch.tensor(result.vectors)[None].requires_grad_()
     given = {"target": label, "additional_forward_args": torch.tensor([tokens])}
     if method == "occlusion":
@@ -72,7 +72,7 @@ def test_one_class_against_another_is_the_difference_of_the_two(method):
 def test_convergence_error_is_what_the_scores_leave_unexplained():
     result = traced("abcde")
     errors = {name: attribute(result, 1, name).convergence_error for name in METHODS}
-    _, delta = captum.IntegratedGradients(result.model.network).attribute(
+    _, delta = captum.IntegratedGradients(result.model.forward).attribute(
         torch.tensor(result.vectors)[None],
         target=1,
         additional_forward_args=torch.tensor([5]),

@@ -112,7 +112,7 @@ def test_a_contraction_has_the_shares_of_both_its_tokens(classifier):
 
 
 def test_a_word_is_swapped_for_its_neighbour_and_an_unknown_one_has_none(classifier):
-    words, vectors = classifier.model.lexicon.words, classifier.model.network.vectors[1:].numpy()
+    words, vectors = classifier.model.lexicon.words, classifier.model.vectors[1:].numpy()
     closeness = vectors @ vectors[words.index("good")] / np.linalg.norm(vectors, axis=1)
     assert what_if.swaps(classifier.model, "good", 1) == [words[closeness.argsort()[-2]]]
     assert what_if.swaps(classifier.model, "zzz", 3) == []

@@ -4,15 +4,13 @@ import numpy as np
 import pytest
 import torch
 
-from tests.networks import corpus_of, random_model
+from tests.networks import blank_model, corpus_of, random_model
 from tests.paper import paper_model, paper_survey
 from textcnn.analysis.filters import Survey
 from textcnn.analysis.one_filter import FilterStudy, Match, best_words, find_threshold
 from textcnn.analysis.switching import switch_off
 from textcnn.config import MODES, configure
 from textcnn.model.inference import Pooler
-from textcnn.model.model import Lexicon, Model
-from textcnn.model.network import TextCNN
 from textcnn.model.trace import trace
 from textcnn.text.tokenizer import Token
 
@@ -69,12 +67,12 @@ def test_a_negative_ngram_would_pass_but_for_one_word():
 
 
 def test_families_fill_different_slots():
-    network = TextCNN(configure(widths=2, filters=1, padding="valid"), 10, 2, 2).eval()
+    config = configure(widths=2, filters=1, padding="valid")
+    model = blank_model(config, "abcdwxyzmn", 2, ("no", "yes"))
     strengths = torch.tensor([3.0, 3.1, 3.2, 3.3, 0, 0, 0, 0, 0, 0])
-    network.vectors.data[1:] = torch.stack([strengths, strengths.roll(4) / 2], 1)
-    network.filters.data[:, 0] = torch.eye(2)
-    network.output.data[1] = 1
-    model = Model(network, Lexicon(list("abcdwxyzmn")), ("no", "yes"))
+    model.vectors[1:] = torch.stack([strengths, strengths.roll(4) / 2], 1)
+    model.layers.filters[:, 0] = torch.eye(2)
+    model.layers.output[1] = 1
     early, late = ["am", "bm", "cm", "dn"], ["mw", "mx", "ny", "nz"]
     first, second = FilterStudy(paper_survey(early + late, model), 0).families
     assert (sorted(spelt(first.members)), sorted(spelt(second.members))) == (early, late)
@@ -94,7 +92,7 @@ def test_a_dead_filter_and_one_that_is_off():
 @pytest.mark.parametrize(("mode", "padding"), list(product(MODES, ["valid", "full"])))
 def test_every_match_has_the_readable_networks_activation(mode, padding):
     model = random_model(configure(mode=mode, padding=padding, widths=(1, 3), filters=2, dim=4))
-    model.network.bias.data.abs_()  # so that even the empty text fires
+    model.layers.bias.abs_()  # so that even the empty text fires
     texts = ["", "a", "gb", "abcdefg", "g?fe", "ccc", "dbafge", "ea"]
     survey = Survey(Pooler(model), corpus_of(texts))
     for feature in range(4):

@@ -3,12 +3,11 @@ import pytest
 import torch
 import torch.nn.functional as F
 
+from tests.networks import blank_model
 from textcnn.analysis import probes
 from textcnn.analysis.words import WordSpace
 from textcnn.config import configure
 from textcnn.model.inference import Pooler
-from textcnn.model.model import Lexicon, Model
-from textcnn.model.network import TextCNN
 from textcnn.model.trace import trace
 from textcnn.text.corpus import Corpus
 from textcnn.text.tokenizer import Token
@@ -17,12 +16,12 @@ from textcnn.text.tokenizer import Token
 @pytest.fixture
 def model():
     """One number a word. Filter 0 copies it and speaks for "yes"; filter 1 negates it."""
-    network = TextCNN(configure("diagram", widths=1, filters=2), 3, 1, 2).eval()
-    network.requires_grad_(False)
-    network.vectors[1:, 0] = torch.tensor([1.0, 2, 9])
-    network.filters[0, :, 0] = torch.tensor([1.0, -1])
-    network.output[:] = torch.tensor([[0.0, 1], [1, 0]])
-    return Model(network, Lexicon(["a", "b", "mark"]), ("no", "yes"))
+    config = configure("diagram", widths=1, filters=2)
+    model = blank_model(config, ["a", "b", "mark"], 1, ("no", "yes"))
+    model.vectors[1:, 0] = torch.tensor([1.0, 2, 9])
+    model.layers.filters[0, :, 0] = torch.tensor([1.0, -1])
+    model.layers.output[:] = torch.tensor([[0.0, 1], [1, 0]])
+    return model
 
 
 def test_a_gradient_reaches_only_the_winning_window_of_an_open_filter(model):
@@ -58,7 +57,7 @@ def test_the_filter_that_a_marker_raises_is_the_cheat(model):
 
 
 def test_neighbours_of_the_same_kind(model):
-    space = WordSpace(model, model.network.vectors.numpy())
+    space = WordSpace(model, model.vectors.numpy())
     assert probes.kept_together(space, {"letters": ["a", "b"]}) == 0.5
 
 

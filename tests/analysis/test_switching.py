@@ -44,5 +44,5 @@ def test_a_refit_makes_up_for_the_missing_filter_and_leaves_it_off():
     assert readable_logits(kept, texts).argmax(1).tolist() == [0, 0, 0, 0, 1, 0] * 5
     assert readable_logits(refitted, texts).argmax(1).tolist() == targets.tolist()
     assert switched_off(refitted).tolist() == [True, False, False, True]
-    assert refitted.network.output.sum(0).tolist() == pytest.approx([0] * 4, abs=1e-6)
+    assert refitted.layers.output.sum(0).tolist() == pytest.approx([0] * 4, abs=1e-6)
     assert readable_logits(pooler.model, TEXTS).argmax(1).tolist() == TARGETS.tolist()

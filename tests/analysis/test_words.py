@@ -4,13 +4,12 @@ import numpy as np
 import pytest
 import torch
 
-from tests.networks import WORDS, random_model
+from tests.networks import WORDS, blank_model, random_model
 from tests.paper import paper_model
 from textcnn.analysis.words import WordChange, WordMap, WordSpace, leanings
 from textcnn.config import configure
 from textcnn.model.inference import Pooler
-from textcnn.model.model import Lexicon, Model
-from textcnn.model.network import TextCNN
+from textcnn.model.model import Lexicon
 from textcnn.vectors.table import VectorTable
 
 #                 padding   good    bad     fine    the
@@ -19,12 +18,12 @@ LAST = np.array([[0, 0], [-3, 4], [4, 0], [0, 2], [-1, 0]], np.float32)
 
 
 def change(mode="non-static"):
-    network = TextCNN(configure(mode=mode), 4, 2, 2)
-    network.vectors.data[:] = torch.from_numpy(LAST)
-    if network.frozen is not None:
-        network.frozen[:] = torch.from_numpy(START)
     spare = VectorTable(["great"], np.array([[0, 5]], np.float16))
-    return WordChange(Model(network, Lexicon(["good", "bad", "fine", "the"], spare), "ab"), START)
+    model = blank_model(configure(mode=mode), ["good", "bad", "fine", "the"], 2, "ab", spare=spare)
+    model.vectors[:] = torch.from_numpy(LAST)
+    if model.frozen is not None:
+        model.frozen[:] = torch.from_numpy(START)
+    return WordChange(model, START)
 
 
 @pytest.mark.parametrize("mode", ["non-static", "multichannel"])
@@ -51,8 +50,8 @@ def test_spare_words_have_neighbours_and_unknown_ones_have_none():
 
 def test_rounding_of_the_stored_start_is_not_movement():
     model = random_model(configure(mode="static", dim=8))
-    stored = model.network.vectors.detach().half().float().numpy()
-    assert (stored != model.network.vectors.detach().numpy()).any()
+    stored = model.vectors.half().float().numpy()
+    assert (stored != model.vectors.numpy()).any()
     words = WordChange(model, stored)
     assert not words.moved
     assert words.moved_most() == []
@@ -78,7 +77,7 @@ def test_a_flat_space_is_mapped_without_loss():
 @pytest.mark.parametrize("method", ["pca", "t-sne"])
 def test_one_dimension_and_few_words_still_give_a_map(method):
     model = random_model(configure(dim=1))
-    space = WordSpace(model, model.network.vectors.detach().numpy())
+    space = WordSpace(model, model.vectors.numpy())
     points = WordMap(space, WORDS, method).place(space, WORDS)
     assert points.shape == (7, 2)
     assert np.ptp(points, axis=0) == pytest.approx([2, 0])  # the only directions are 1 and -1

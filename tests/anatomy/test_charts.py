@@ -69,7 +69,7 @@ def test_the_waterfall_runs_without_gaps_from_the_bias_to_the_logit(most, paddin
     sentence = traced("ab?cd", padding=padding)
     bars = waterfall(sentence, 2, most)["data"][0]
     *steps, total = bars["x"]
-    assert steps[0] == sentence.model.network.output_bias[2].item()
+    assert steps[0] == sentence.model.layers.output_bias[2].item()
     assert bars["base"][1:-1] == pytest.approx(np.cumsum(steps)[:-1].tolist(), abs=1e-12)
     assert total == pytest.approx(sum(steps), abs=1e-12)
     assert total == pytest.approx(readable_logits(sentence.model, ["ab?cd"])[0, 2].item(), abs=1e-5)

@@ -19,17 +19,20 @@ class Readable:
     @torch.no_grad()
     def __init__(self, run, text):
         classifier = Classifier(run)
-        self.model, network = classifier.model, classifier.model.network
+        self.model, layers = classifier.model, classifier.model.layers
         words = [token.word for token in classifier.tokenizer.tokens(text)]
         vectors = self.model.embed(self.model.lexicon.lookup(words))[None]
         lengths = torch.tensor([len(words)])
         self.vectors = vectors[0]
-        self.scores = [row for [bank] in network.window_scores(vectors, lengths) for row in bank]
-        self.bias = network.bias.tolist()
-        self.maps = [(row + self.bias[at]).relu() for at, row in enumerate(self.scores)]
+        network, self.bias = self.model.network, layers.bias.tolist()
+        picture = vectors.sum(2).transpose(1, 2)
+        picture = torch.nn.functional.pad(picture, (0, max(max(network.widths) - len(words), 0)))
+        biased = [row for bank in network.convolutions for row in bank(picture)[0]]
+        self.scores = [row - bias for row, bias in zip(biased, self.bias, strict=True)]
+        self.maps = [row.relu() for row in biased]
         self.pooled = torch.stack([row.max() for row in self.maps])
-        self.logits = network(vectors, lengths)[0]
-        self.shares = network.output * self.pooled
+        self.logits = self.model.forward(vectors, lengths)[0]
+        self.shares = layers.output * self.pooled
 
 
 def open_picture(tab, **address):
@@ -76,7 +79,7 @@ def test_one_click_loads_a_tiny_model_whose_every_number_is_on_screen(tab, demo,
 
     assert numbers(page, "[data-grid=matrix]") == about(truth.vectors, 0)
     for at in range(6):
-        weights = truth.model.network.filters[truth.model.slots(at)].flatten().tolist()
+        weights = truth.model.layers.filters[truth.model.slots(at)].flatten().tolist()
         assert numbers(page, f"[data-filter='{at}'] g") == [*weights, truth.bias[at]]
         assert numbers(page, f"[data-map='{at}'] [data-window]") == about(truth.maps[at], 0)
     assert numbers(page, "[data-mean]") == about([row.mean() for row in truth.maps])
@@ -109,7 +112,7 @@ def test_stepping_playing_and_pointing_never_ask_the_server(tab, workspace):
       WebSocket.prototype.send = function (message) { window.sent++; send.call(this, message); };
     }""")
 
-    slots = truth.model.network.filters[truth.model.slots(2)]
+    slots = truth.model.layers.filters[truth.model.slots(2)]
     for window in range(4):
         page.keyboard.press("ArrowRight")
         assert lit_words(page) == SENTENCE.split()[window : window + 3]

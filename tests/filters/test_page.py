@@ -20,7 +20,7 @@ def model(trained, reviews):
     """Trained on texts typed in capitals, and given a dead filter."""
     run = trained(replace(reviews, texts=[text.upper() for text in reviews.texts]), widths="2,3")
     classifier = Classifier(run)
-    classifier.model.network.bias[DEAD] = -100
+    classifier.model.layers.bias[DEAD] = -100
     save_weights(run, classifier.model)
     return Classifier(run)
 
@@ -53,7 +53,7 @@ def test_the_overview_sorts_searches_and_marks(tab, model, pooled):
     page = tab.open("filters", run=model.run.id)
     rows = page.locator(".lab-filter-table tbody tr")
     tab.expect(rows).to_have_count(16)
-    importance = pooled.std(0) * model.model.network.output.abs().numpy().max(0)
+    importance = pooled.std(0) * model.model.layers.output.abs().numpy().max(0)
     order = listed(page)
     assert order == np.argsort(-importance).tolist()
     assert numbers(rows.locator(".importance")) == pytest.approx(importance[order], abs=6e-4)
@@ -155,7 +155,7 @@ def test_one_filter_shows_the_readable_networks_numbers(tab, model, pooled):
 
 
 def test_switching_off_shows_its_effect_and_saves_a_run(tab, model, workspace):
-    sentence, weights = "wba really good", model.model.network.output.numpy()
+    sentence, weights = "wba really good", model.model.layers.output.numpy()
     page = tab.open("filters", run=model.run.id, sentence=sentence)
 
     def without(trace, off):

@@ -1,6 +1,7 @@
 """The fast path against the readable network."""
 
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pytest
@@ -8,18 +9,23 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.networks import WORDS, corpus_of, padded_ids, random_model, readable_logits
+from tests.networks import PAIRS, WORDS, corpus_of, random_model, readable_logits
 from textcnn.config import MODES, RunConfig
-from textcnn.model import inference as pooling
+from textcnn.model import inference
 from textcnn.model.fast import packed
+from textcnn.model.layers import Layers
+from textcnn.model.trace import trace
+from textcnn.text.tokenizer import Token
 
-pytestmark = pytest.mark.skipif(not packed.AVAILABLE, reason="numba is not installed")
+pytestmark = pytest.mark.skipif(not packed.HAS_NUMBA, reason="numba is not installed")
 
 configs = st.builds(
     RunConfig,
     widths=st.lists(st.integers(1, 6), min_size=1, max_size=3),
     filters=st.sampled_from([1, 3, 17, 40]),
     dim=st.sampled_from([1, 5, 33]),
+    pooling=st.sampled_from(["max", "mean"]),
+    activation=st.sampled_from(["relu", "tanh", "identity"]),
 )
 batches = st.lists(st.text([*WORDS, "?"], max_size=12), min_size=1, max_size=6)
 
@@ -30,30 +36,50 @@ batches = st.lists(st.text([*WORDS, "?"], max_size=12), min_size=1, max_size=6)
 def test_values_and_gradients_are_the_readable_networks(mode, padding, config, texts, seed):
     config = RunConfig(**config.to_json() | {"mode": mode, "padding": padding})
     model = random_model(config, seed=seed, eighths=True)
-    network = model.network
-    ids, lengths = padded_ids(model, texts)
-    expected, expected_winners = network.best_windows(network.embed(ids), lengths)
-    to_best = (
-        torch.randint(-2, 3, expected.shape, generator=torch.Generator().manual_seed(seed)) / 2
-    )
-    expected.backward(to_best)
+    network, layers = model.network, model.layers
+    expected = readable_logits(model, texts)
+    slopes = torch.randint(-2, 3, expected.shape, generator=torch.Generator().manual_seed(seed)) / 2
+    expected.backward(slopes)
+    wanted = Layers.gather({name: each.grad for name, each in network.named_parameters()})
 
-    corpus, path = corpus_of(texts), packed.Packed(network)
+    corpus, path = corpus_of(texts), packed.PATHS[config.pooling](network)
     flat = model.lexicon.rows(corpus.words).astype(np.int32)[corpus.ids]
     distinct, batch = path.pack(flat, corpus.offsets, np.arange(len(texts)))
-    vectors = network.embed(distinct).sum(1).detach()
-    best, winners = path.best_windows(packed.slot_scores(vectors, network.filters), batch)
-    to_filters = torch.full_like(network.filters, torch.nan)
-    to_vectors = path.backward(to_best, winners, batch, vectors, to_filters)
+    vectors = model.summed_vectors()[distinct]
+    scores = path.scores(packed.slot_scores(vectors, layers.filters), batch).requires_grad_()
+    logits = model.classify(path.pool(scores, layers.bias))
+    logits.backward(slopes)
+    by_filters = torch.full_like(layers.filters, torch.nan)
+    by_vectors = path.backward(scores.grad, batch, vectors, by_filters)
 
-    assert torch.equal(best, expected)
-    assert torch.equal(winners.long(), expected_winners)
-    assert torch.equal(to_filters, network.filters.grad)
+    exact = config.pooling == "max" and config.activation != "tanh"
+    same = partial(torch.testing.assert_close, rtol=0, atol=0 if exact else 1e-4)
+    same(logits, expected)
+    same(by_filters, wanted.filters)
     if mode == "static":
-        assert len(to_vectors) == 0
+        assert len(by_vectors) == 0
     else:
-        table = torch.zeros_like(network.vectors).index_add_(0, distinct, to_vectors)
-        assert torch.equal(table, network.vectors.grad)
+        table = torch.zeros_like(model.vectors).index_add_(0, distinct, by_vectors)
+        same(table, network.embedding.weight.grad)
+
+
+@pytest.mark.parametrize(("pooling", "activation"), PAIRS)
+@pytest.mark.parametrize("count", [20, 600], ids=["dense", "packed"])
+def test_every_path_finds_the_traces_features(pooling, activation, count):
+    config = RunConfig(widths=(1, 3), filters=200, dim=4, pooling=pooling, activation=activation)
+    model, texts, seen = random_model(config, eighths=True), many_texts(0)[:count], []
+    assert model.can_pack
+
+    def compare(rows, found):
+        seen.extend(rows.tolist())
+        for at in (0, -1):
+            one = trace(model, "", [Token(word, 0, 0) for word in texts[rows[at]]])
+            np.testing.assert_allclose(found.pooled[at], one.pooled, atol=1e-5)
+            assert found.scores[at].tolist() == one.scores.tolist()
+            assert found.winners[at].tolist() == one.winners.tolist()
+
+    inference.Pooler(model).visit(corpus_of(texts), compare)
+    assert sorted(seen) == list(range(count))
 
 
 def many_texts(seed):
@@ -65,18 +91,18 @@ def many_texts(seed):
 @pytest.mark.parametrize("table_bytes", [2**20, 700, 1])
 @pytest.mark.parametrize("mode", ["rand", "multichannel"])
 def test_the_word_table_gives_the_readable_logits_however_small(monkeypatch, mode, table_bytes):
-    monkeypatch.setattr(pooling, "TABLE_BYTES", table_bytes)
+    monkeypatch.setattr(inference, "TABLE_BYTES", table_bytes)
     model = random_model(RunConfig(mode=mode, widths=(2, 3), filters=6, dim=4))
-    pooler = pooling.Pooler(model)
+    pooler = inference.Pooler(model)
     for texts in map(many_texts, range(3)):
         expected = readable_logits(model, texts).detach()
         np.testing.assert_allclose(pooler.logits(corpus_of(texts)), expected, atol=1e-5)
 
 
 def test_threads_that_share_a_table_get_their_own_answers(monkeypatch):
-    monkeypatch.setattr(pooling, "TABLE_BYTES", 700)
+    monkeypatch.setattr(inference, "TABLE_BYTES", 700)
     model = random_model(RunConfig(widths=(2, 3), filters=6, dim=4))
-    pooler, jobs = pooling.Pooler(model), [many_texts(seed) for seed in range(16)]
+    pooler, jobs = inference.Pooler(model), [many_texts(seed) for seed in range(16)]
     with ThreadPoolExecutor(8) as threads:
         answers = list(threads.map(pooler.logits, map(corpus_of, jobs)))
     for texts, logits in zip(jobs, answers, strict=True):

@@ -59,5 +59,5 @@ def test_an_unknown_word_shows_its_share_only_where_it_has_one(noisy, classifier
 
 
 def test_noise_gives_an_unknown_word_no_neighbours(noisy):
-    space = WordSpace(noisy.model, noisy.model.network.vectors.numpy())
+    space = WordSpace(noisy.model, noisy.model.vectors.numpy())
     assert not space.vectors(["zebra"]).any()

@@ -46,7 +46,7 @@ def test_every_file_of_it_opens(stored):
     assert len(run.events()[1]) == run.status.epochs == load_recording(run).epochs[-1]
     assert len(run.decisions()["test"]) == run.status.test.rows
     model = textcnn.load(run.folder).model
-    assert load_start_vectors(run).shape == model.network.vectors.shape
+    assert load_start_vectors(run).shape == model.vectors.shape
     assert (model.lexicon.spare is None) == model.multi_label
 
 

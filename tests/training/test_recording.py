@@ -14,6 +14,7 @@ from textcnn.data.dataset import Split
 from textcnn.messages import UserError
 from textcnn.model.fast import packed
 from textcnn.model.inference import Pooler
+from textcnn.model.layers import Layers
 from textcnn.runs.archive import export_run, import_run
 from textcnn.runs.recording import MOST_BYTES, RECORDING, load_recording, save_recording
 from textcnn.runs.records import Epoch
@@ -34,10 +35,10 @@ def unhurried(monkeypatch):
     monkeypatch.setattr(recording, "BUDGET", np.inf)
 
 
-@pytest.fixture(params=["packed", "dense", pytest.param("cuda", marks=pytest.mark.gpu)])
+@pytest.fixture(params=["packed", "plain", pytest.param("cuda", marks=pytest.mark.gpu)])
 def device(request, monkeypatch):
-    if request.param == "dense":
-        monkeypatch.setattr(packed, "AVAILABLE", False)
+    if request.param == "plain":
+        monkeypatch.setattr(packed, "HAS_NUMBA", False)
     return torch.device("cuda" if request.param == "cuda" else "cpu")
 
 
@@ -84,17 +85,14 @@ def test_norms_and_zeros_are_those_that_autograd_gives(reviews, device):
     network, lexicon = trainer.model.network, trainer.model.lexicon
     texts = [torch.from_numpy(lexicon.rows(corpus.tokens(row))) for row in range(len(corpus))]
     ids = torch.nn.utils.rnn.pad_sequence(texts, batch_first=True)
-    logits = network(network.embed(ids), torch.from_numpy(corpus.lengths))
+    logits = network(ids, torch.from_numpy(corpus.lengths))
     F.cross_entropy(logits, torch.from_numpy(targets)).backward()
-    parts = [
-        (network.vectors, slice(1, None)),
-        (network.filters, slice(1)),
-        (network.filters, slice(1, 4)),
-        *((each, slice(None)) for each in (network.bias, network.output, network.output_bias)),
-    ]
+    parts = [(network.embedding.weight.data[1:], network.embedding.weight.grad[1:])]
+    parts += [(bank.weight.data, bank.weight.grad) for bank in network.convolutions]
+    gradients = Layers.gather({name: each.grad for name, each in network.named_parameters()})
+    parts += list(zip(trainer.model.layers, gradients, strict=True))[1:]
     assert [layer.width for layer in found.layers] == [0, 1, 3, 0, 0, 0]
-    for layer, (values, part) in zip(found.layers, parts, strict=True):
-        weights, gradient = values.detach()[part], values.grad[part]
+    for layer, (weights, gradient) in zip(found.layers, parts, strict=True):
         assert layer.size == weights.numel() == sum(layer.weights[0].counts)
         assert layer.weights[0].norm == pytest.approx(weights.norm().item(), rel=1e-4)
         assert layer.gradients[-1].norm == pytest.approx(gradient.norm().item(), rel=1e-2)
@@ -134,9 +132,23 @@ def test_the_top_phrase_is_the_one_that_the_network_pools(reviews, padding):
     sample = PhraseSample(corpus, model)
     vectors = model.embed(model.lexicon.lookup(sample.words)).sum(1)
     for feature, [best, *_] in enumerate(top_ngrams(Pooler(model), corpus.take([0, 2, 3]))):
-        table = model.network.filters.data[model.slots(feature)] @ vectors.T
-        [[phrase, *_]] = sample.top(table[None].numpy(), np.array([9.0]))
+        table = vectors @ model.layers.filters[model.slots(feature)].T
+        [[phrase, *_]] = sample.top(table[..., None].numpy(), np.array([9.0]))
         assert phrase == (best.words, pytest.approx(best.activation, abs=1e-3))
+
+
+def test_each_moment_names_the_class_that_its_filter_spoke_for_then(reviews):
+    trainer, train = prepared(reviews, output_scale=0)
+    recorder, then = recording.Recorder(trainer, train.corpus), [[-1] * 12]
+    for event in trainer.run():
+        if isinstance(event, Epoch):
+            if event.epoch == 3:  # after the kept epoch was chosen, every filter changes sides
+                trainer.model.layers.output.neg_()
+            recorder.after(event.epoch, event.seconds)
+            then.append(trainer.model.filter_classes.tolist())
+    for followed in recorder.finish(trainer.best_model()).filters:
+        assert followed.labels == [labels[followed.feature] for labels in then]
+        assert followed.labels[-1] != followed.label
 
 
 def test_with_no_time_to_spare_only_the_start_and_the_end_are_kept(reviews, monkeypatch):

@@ -9,18 +9,19 @@ import pytest
 import torch
 import torch.nn.functional as F
 
-from tests.networks import WORDS, corpus_of, padded_ids, random_model, readable_logits
+from tests.networks import PAIRS, WORDS, corpus_of, padded_ids, random_model, readable_logits
 from textcnn.config import MODES, RunConfig
 from textcnn.model.fast import dense, packed
 from textcnn.training.fast.dense_steps import DenseSteps
-from textcnn.training.fast.optimizer import Optimizer
 from textcnn.training.fast.packed_steps import PackedSteps
 from textcnn.training.objective import Objective
+from textcnn.training.plain_steps import PlainSteps
 
-needs_numba = pytest.mark.skipif(not packed.AVAILABLE, reason="numba is not installed")
+needs_numba = pytest.mark.skipif(not packed.HAS_NUMBA, reason="numba is not installed")
 PATHS = [
     pytest.param("packed", marks=needs_numba),
-    "cpu",
+    "plain",
+    "dense",
     pytest.param("cuda", marks=pytest.mark.gpu),
 ]
 BATCH = 3
@@ -45,6 +46,7 @@ SETTINGS = {
     "balance": {"balance": 0.7},
     "averaging": {"averaging": 0.4},
     "padding": {"padding": "valid"},
+    **{f"{p} {a}": {"pooling": p, "activation": a, "adversarial": 0.3} for p, a in PAIRS},
 }
 
 
@@ -68,15 +70,13 @@ def ours(config, path, multi_label=False):
     model, corpus = random_model(config), corpus_of(texts)
     device = torch.device("cuda" if path == "cuda" else "cpu")
     network = model.network.to(device).train()
-    optimizer = Optimizer(network, config, compiled=path == "packed")
-    steps = (PackedSteps if path == "packed" else DenseSteps)(
-        network, optimizer, Objective(targets, 3, config, device), corpus.offsets
-    )
+    make = {"packed": PackedSteps, "plain": PlainSteps}.get(path, DenseSteps)
+    steps = make(model, config, Objective(targets, 3, config, device), corpus.offsets)
     steps.read(model.lexicon.rows(corpus.words).astype(np.int32)[corpus.ids])
     torch.manual_seed(0)
     for rows in np.split(np.arange(len(texts)), [7 * BATCH]):
         steps.learn(rows, BATCH)
-        with optimizer.settled():
+        with steps.settled():
             weights = copy.deepcopy(network).cpu().state_dict()
     return weights
 
@@ -101,20 +101,22 @@ def stock(config, multi_label=False):
     texts, targets = examples(multi_label)
     model = random_model(config)
     net = model.network.train()
-    layers, rate = [net.filters, net.bias, net.output, net.output_bias], config.learning_rate
+    vectors, output, rate = net.embedding.weight, net.output.weight, config.learning_rate
+    layers = [*net.convolutions.parameters(), *net.output.parameters()]
+    filters = [bank.weight for bank in net.convolutions]
     for_layers, for_vectors = {
         "sgd": [torch.optim.SGD] * 2,
         "adadelta": [partial(torch.optim.Adadelta, rho=0.95, eps=1e-6)] * 2,
         "adam": [torch.optim.Adam, torch.optim.SparseAdam],
     }[config.optimizer]
-    optimizers = [for_layers(layers, rate), for_vectors([net.vectors], rate * config.vector_rate)]
+    optimizers = [for_layers(layers, rate), for_vectors([vectors], rate * config.vector_rate)]
     stairs = [
         torch.optim.lr_scheduler.StepLR(o, config.decay_steps, config.decay) for o in optimizers
     ]
     penalised = {
-        "output": [net.output, net.output_bias],
-        "layers": [net.filters, net.output],
-        "all": [net.filters, net.output, net.vectors],
+        "output": [output, net.output.bias],
+        "layers": [*filters, output],
+        "all": [*filters, output, vectors],
     }[config.l2_covers]
     averages = [layer.detach().clone() for layer in layers]
 
@@ -123,25 +125,22 @@ def stock(config, multi_label=False):
         batch, wanted = texts[first : first + BATCH], torch.tensor(targets[first : first + BATCH])
         loss = stock_loss(config, readable_logits(model, batch), wanted, targets)
         if config.adversarial and config.mode != "static":
-            [slope] = torch.autograd.grad(loss, net.vectors, retain_graph=True)
-            sizes = net.embed(torch.arange(len(slope))).sum(1).norm(dim=1, keepdim=True).detach()
+            [slope] = torch.autograd.grad(loss, vectors, retain_graph=True)
+            sizes = model.summed_vectors().norm(dim=1, keepdim=True)
             ids, lengths = padded_ids(model, batch)
-            pushed = net.embed(ids).clone()
-            pushed[:, :, 0] += (config.adversarial * sizes * F.normalize(slope))[ids]
-            loss = (loss + stock_loss(config, net(pushed, lengths), wanted, targets)) / 2
+            pushed = net(ids, lengths, (config.adversarial * sizes * F.normalize(slope))[ids])
+            loss = (loss + stock_loss(config, pushed, wanted, targets)) / 2
         net.zero_grad()
         (loss + config.l2 * sum(w.square().sum() for w in penalised) / 2).backward()
-        if config.optimizer == "adam" and net.vectors.grad is not None:
+        if config.optimizer == "adam" and vectors.grad is not None:
             used = torch.from_numpy(model.lexicon.rows(sorted(set("".join(batch)) - {"?"})))
-            net.vectors.grad = torch.sparse_coo_tensor(
-                used[None], net.vectors.grad[used], net.vectors.shape, check_invariants=True
+            vectors.grad = torch.sparse_coo_tensor(
+                used[None], vectors.grad[used], vectors.shape, check_invariants=True
             )
         for each in (*optimizers, *stairs):
             each.step()
         if config.max_norm:
-            net.output.data *= (config.max_norm / net.output.data.norm(dim=1, keepdim=True)).clamp(
-                max=1
-            )
+            output.data *= (config.max_norm / output.data.norm(dim=1, keepdim=True)).clamp(max=1)
         kept = min(config.averaging, (1 + step) / (10 + step))
         averages = [kept * a + (1 - kept) * w.data for a, w in zip(averages, layers, strict=True)]
     for layer, average in zip(layers, averages, strict=True):
@@ -175,12 +174,12 @@ def test_fine_tuning_scales_the_rate_and_the_push_of_given_vectors_only(mode, fa
 @pytest.mark.parametrize("mode", MODES[1:])
 def test_every_mode_trains_as_in_stock_pytorch_and_leaves_frozen_vectors_alone(mode, setting, path):
     config = replace(PLAIN, mode=mode, **SETTINGS[setting])
-    weights, start = ours(config, path), random_model(config).network
+    weights, start = ours(config, path), random_model(config)
     assert_same(weights, stock(config))
-    assert not weights["vectors"][0].any()
-    assert torch.equal(weights["vectors"], start.vectors) == (mode == "static")
+    assert not weights["embedding.weight"][0].any()
+    assert torch.equal(weights["embedding.weight"], start.vectors) == (mode == "static")
     if mode == "multichannel":
-        assert torch.equal(weights["frozen"], start.frozen)
+        assert torch.equal(weights["frozen.weight"], start.frozen)
 
 
 @pytest.mark.parametrize("path", PATHS)
@@ -189,27 +188,28 @@ def test_several_labels_train_as_in_stock_pytorch(path):
     assert_same(ours(config, path, multi_label=True), stock(config, multi_label=True))
 
 
-@pytest.mark.parametrize("path", PATHS[:2])
+@pytest.mark.parametrize("path", PATHS[:3])
 def test_dropout_hides_the_features_that_stock_pytorch_hides(path):
     config = replace(PLAIN, dropout=0.5)
-    assert not torch.allclose(stock(config)["output"], stock(PLAIN)["output"], atol=0.01)
+    assert not torch.allclose(
+        stock(config)["output.weight"], stock(PLAIN)["output.weight"], atol=0.01
+    )
     assert_same(ours(config, path), stock(config))
 
 
 @pytest.mark.gpu
 def test_a_replayed_step_draws_a_new_dropout_mask():
     config = replace(PLAIN, dropout=0.5, filters=50, learning_rate=1e-8)
-    network = random_model(config).network.cuda().train()
+    model = random_model(config)
+    model.network.cuda().train()
     objective = Objective(np.zeros(1, np.int64), 3, config, torch.device("cuda"))
-    steps = DenseSteps(
-        network, Optimizer(network, config, compiled=False), objective, np.array([0, 3])
-    )
+    steps = DenseSteps(model, config, objective, np.array([0, 3]))
     steps.read(np.array([1, 2, 3], np.int32))
     logits = steps.learn(np.zeros(8, np.int64), 1)
     assert len(np.unique(logits.round(3), axis=0)) == 8
 
 
-@pytest.mark.parametrize("path", PATHS[1:])
+@pytest.mark.parametrize("path", PATHS[2:])
 def test_a_batch_too_large_to_pad_trains_the_same_in_groups(monkeypatch, path):
     monkeypatch.setattr(dense, "MOST_POSITIONS", 20)
     config = replace(PLAIN, **SETTINGS["adadelta"])

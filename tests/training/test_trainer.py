@@ -52,14 +52,14 @@ def test_every_preset_learns_a_planted_phrase(reviews, preset, device):
     model, _, examples = trained(
         reviews, preset=preset, device=device, epochs=40, learning_rate=rate
     )
-    assert model.network.bias.is_cpu
+    assert model.vectors.is_cpu
     assert scored(model, examples[Split.TEST]).accuracy >= 0.9
 
 
 def test_the_same_seed_gives_the_same_run_and_another_seed_another(reviews):
     first, again, other = (trained(reviews, seed=seed)[0].network for seed in (3, 3, 4))
     torch.testing.assert_close(first.state_dict(), again.state_dict(), rtol=0, atol=0)
-    assert not torch.equal(first.filters, other.filters)
+    assert not torch.equal(first.output.weight, other.output.weight)
 
 
 @pytest.mark.parametrize("device", DEVICES)
@@ -99,7 +99,7 @@ def test_word_dropout_hides_that_share_of_words_anew_in_each_epoch(reviews, monk
 
 def test_the_saved_output_layer_is_centred_and_calibrated(noise):
     model, _, examples = trained(noise, epochs=8, output_scale=1)
-    assert model.network.output.sum(0).abs().max() < 1e-5
+    assert model.layers.output.sum(0).abs().max() < 1e-5
     dev = examples[Split.DEV]
     logits = Pooler(model).logits(dev.corpus)
     assert metrics.loss(logits, dev.targets) < metrics.loss(2 * logits, dev.targets)
@@ -146,16 +146,16 @@ def test_starting_weights_follow_their_distribution(part, shape, bound, deviatio
     settings = {f"{part}_start": shape, f"{part}_scale": 0.5, "bias_start": 0.25}
     config = configure(widths=[3], filters=200, dim=50, **settings)
     corpus = Corpus.from_tokens([[f"w{n}" for n in range(149)]])
-    network = untrained_model(config, corpus, tuple(map(str, range(40))), False)[0].network
+    model = untrained_model(config, corpus, tuple(map(str, range(40))), False)[0]
     weights, fans = {
-        "vector": (network.vectors[1:], 150 + 50),
-        "filter": (network.filters, 3 * 50 + 3 * 200),
-        "output": (network.output, 200 + 40),
+        "vector": (model.vectors[1:], 150 + 50),
+        "filter": (model.layers.filters, 3 * 50 + 3 * 200),
+        "output": (model.layers.output, 200 + 40),
     }[part]
     assert weights.std().item() == pytest.approx(deviation or 0.5 * (2 / fans) ** 0.5, rel=0.04)
     assert bound is None or weights.abs().max().item() == pytest.approx(bound, rel=0.02)
-    assert set(network.bias.tolist()) == set(network.output_bias.tolist()) == {0.25}
-    assert not network.vectors[0].any()
+    assert set(model.layers.bias.tolist()) == set(model.layers.output_bias.tolist()) == {0.25}
+    assert not model.vectors[0].any()
 
 
 @pytest.mark.parametrize("balance", [0, 0.5])
@@ -168,9 +168,10 @@ def test_the_prior_start_is_the_best_answer_to_a_text_that_says_nothing(multi_la
     objective = Objective(targets, 3, config, torch.device("cpu"))
 
     def slope(logits):
-        return objective.gradient(logits.expand(200, 3), torch.arange(200)).sum(0).abs().max()
+        loss = objective.loss(logits.requires_grad_().expand(200, 3), torch.arange(200))
+        return torch.autograd.grad(loss, logits)[0].abs().max()
 
-    assert slope(prior) < 1e-6 < 0.05 < slope(prior * 0)
+    assert slope(prior.float()) < 1e-6 < 0.05 < slope(torch.zeros(3))
 
 
 def test_by_default_a_text_with_no_known_word_gets_the_commonest_class(public_data):

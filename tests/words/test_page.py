@@ -15,7 +15,7 @@ def cosines(table, row):
 def test_neighbours_similarity_movement_and_the_map(tab, trained, reviews):
     run = trained(reviews)
     model = Classifier(run).model
-    words, tables = model.lexicon.words, [load_start_vectors(run), model.network.vectors.numpy()]
+    words, tables = model.lexicon.words, [load_start_vectors(run), model.vectors.numpy()]
     page = tab.open("words", run=run.id, word="GOOD")
     box, lists = (
         page.get_by_role("textbox", name="Word", exact=True),

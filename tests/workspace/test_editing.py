@@ -78,12 +78,12 @@ def test_a_refit_restores_the_score_and_earlier_edits_stay(workspace, classifier
     off = positive_filters(classifier)
     child = Classifier(save_without(workspace, classifier, off[1:], "Edited"))
     run = save_without(workspace, child, off[:1], " Edited ", refit=True)
-    network = Classifier(run).model.network
+    layers = Classifier(run).model.layers
     assert run.info.name == "Edited (2)"
     assert "refitted" in str(run.info.edit)
     assert run.status.dev.accuracy == run.status.test.accuracy == 1
-    assert not network.output[:, off].any()
-    assert torch.equal(network.filters, classifier.model.network.filters)
+    assert not layers.output[:, off].any()
+    assert torch.equal(layers.filters, classifier.model.layers.filters)
 
 
 @pytest.mark.parametrize("refit", [False, True])

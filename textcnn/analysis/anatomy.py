@@ -33,13 +33,13 @@ class LogitSum(NamedTuple):
 
 
 def count_parameters(model: Model, *, static: bool) -> Parameters:
-    network = model.network
-    _, filters, dim = network.filters.shape
-    table, two_channels = len(model.lexicon.words) * dim, network.frozen is not None
+    layers = model.layers
+    _, filters, dim = layers.filters.shape
+    table, two_channels = len(model.lexicon.words) * dim, model.frozen is not None
     return Parameters(
         vectors=2 * table if two_channels else table,
-        banks=[filters * (width * dim + 1) for width in network.widths],
-        output=network.output.numel() + network.output_bias.numel(),
+        banks=[filters * (width * dim + 1) for width in model.widths],
+        output=layers.output.numel() + layers.output_bias.numel(),
         frozen=table if static or two_channels else 0,
     )
 
@@ -68,7 +68,7 @@ def logit_sum(trace: Trace, target: int, most: int | None = None) -> LogitSum:
     ranked = by_influence(trace, target)
     named = sorted(ranked[:most], key=lambda number: -shares[number])
     return LogitSum(
-        float(trace.model.network.output_bias.detach()[target]),
+        float(trace.model.layers.output_bias[target]),
         named,
         [shares[number] for number in named],
         [shares[number] for number in ranked[len(named) :]],

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-from torch import Tensor
 
 from textcnn import metrics
 from textcnn.analysis import notes
@@ -13,6 +12,7 @@ from textcnn.analysis.evaluation import confidence
 from textcnn.analysis.reliability import is_unsure
 from textcnn.data.export import with_columns
 from textcnn.messages import _
+from textcnn.model.fast.dense import Features
 from textcnn.model.inference import Pooler
 from textcnn.model.model import Model
 from textcnn.text.tokenizer import Tokenizer
@@ -50,10 +50,10 @@ def answer(
     windows = np.empty((len(texts), 2), np.int64)
     lengths, phrases, first = corpus.lengths, [], 0
 
-    def record(some: np.ndarray, best: Tensor, winners: Tensor) -> None:
+    def record(some: np.ndarray, found: Features) -> None:
         rows = first + some
-        logits[rows] = model.network.classify(best).numpy()
-        windows[rows] = _key_windows(model, logits[rows], best, winners.numpy(), lengths[rows])
+        logits[rows] = model.classify(found.pooled).numpy()
+        windows[rows] = _key_windows(model, logits[rows], found, lengths[rows])
 
     for first in range(0, len(texts), _TEXTS_PER_STEP):
         end = min(first + _TEXTS_PER_STEP, len(texts))
@@ -116,24 +116,26 @@ def _several(
 
 
 def _key_windows(
-    model: Model, logits: np.ndarray, best: Tensor, winners: np.ndarray, lengths: np.ndarray
+    model: Model, logits: np.ndarray, found: Features, lengths: np.ndarray
 ) -> np.ndarray:
     """[text, 2]: the tokens start:stop of the winning window that adds most to the likeliest label.
 
     A window counts the filters that won anywhere inside it, so "not good" includes "good". It is
     empty when no window adds anything, or no label is given.
     """
-    network = model.network
+    layers, winners = model.layers, found.winners.numpy()
     if model.thresholds is not None:
         logits = np.where(logits > model.thresholds, logits, -np.inf)
-    gains = (network.activate(best) - network.bias.relu()).numpy()  # over a text of zero vectors
-    shares = gains * network.output.detach().numpy()[logits.argmax(1)]  # [text, feature]
+    gains = found.pooled.numpy() - model.activate(
+        layers.bias.numpy()
+    )  # over a text of zero vectors
+    shares = gains * layers.output.numpy()[logits.argmax(1)]  # [text, feature]
 
     starts = winners.astype(np.int64) - model.filter_margins
     stops = np.minimum(starts + model.filter_widths, lengths[:, None])
     starts = np.clip(starts, 0, stops)
     # As one number, windows sort by text, start and size; a running total then sums any range.
-    sizes, places = max(network.widths) + 1, int(lengths.max()) + 1
+    sizes, places = max(model.widths) + 1, int(lengths.max()) + 1
     keys = (np.arange(len(starts))[:, None] * places + starts) * sizes + stops - starts
     windows, which = np.unique(keys.ravel(), return_inverse=True)
     running = np.concatenate([[0], np.bincount(which, shares.ravel()).cumsum()])

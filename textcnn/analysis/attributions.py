@@ -75,7 +75,7 @@ class _Question:
                 self.progress(min(done / passes, 1))
             done += len(vectors)
             lengths = torch.full([len(vectors)], self.tokens)
-            return self.target.score(self.trace.model.network(vectors, lengths))
+            return self.target.score(self.trace.model.forward(vectors, lengths))
 
         return score
 

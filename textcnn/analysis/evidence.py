@@ -9,8 +9,7 @@ from textcnn.analysis.attributions import Report
 from textcnn.text.corpus import Corpus
 
 if TYPE_CHECKING:
-    from torch import Tensor
-
+    from textcnn.model.fast.dense import Features
     from textcnn.model.inference import Pooler
     from textcnn.model.trace import Trace
 
@@ -48,8 +47,8 @@ def nearest_texts(
         if progress:
             progress(first / len(rows))
 
-        def compare(at: np.ndarray, best: "Tensor", _windows: "Tensor", first: int = first) -> None:
-            pooled = F.normalize(pooler.model.network.activate(best))
+        def compare(at: np.ndarray, found: "Features", first: int = first) -> None:
+            pooled = F.normalize(found.pooled)
             similarity[first + at] = (pooled @ direction).numpy()
 
         pooler.visit(corpus.take(rows[first : first + _TEXTS_PER_PART]), compare)

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from textcnn import metrics
 from textcnn.analysis.ngrams import Ngram, top_ngrams
+from textcnn.model.fast.dense import Features
 from textcnn.model.inference import Pooler
 from textcnn.model.model import Model
 from textcnn.text.corpus import Corpus
@@ -40,15 +40,15 @@ def sample_rows(corpus: Corpus, most: int, most_tokens: float = np.inf) -> np.nd
 
 def pool(pooler: Pooler, corpus: Corpus, rows: np.ndarray | None = None) -> Pooled:
     """Without `rows`, as many texts as the limits allow."""
-    network = pooler.model.network
+    features = len(pooler.model.layers.bias)
     if rows is None:
-        rows = sample_rows(corpus, MOST_ACTIVATIONS // len(network.bias), MOST_TOKENS)
-    shape = len(rows), len(network.bias)
+        rows = sample_rows(corpus, MOST_ACTIVATIONS // features, MOST_TOKENS)
+    shape = len(rows), features
     pooled = Pooled(rows, np.empty(shape, np.float32), np.empty(shape, np.int32))
 
-    def keep(at: np.ndarray, best: Tensor, windows: Tensor) -> None:
-        pooled.activations[at] = network.activate(best).numpy()
-        pooled.windows[at] = windows.numpy()
+    def keep(at: np.ndarray, found: Features) -> None:
+        pooled.activations[at] = found.pooled.numpy()
+        pooled.windows[at] = found.winners.numpy()
 
     if len(rows):
         pooler.visit(corpus.take(rows), keep)
@@ -57,7 +57,7 @@ def pool(pooler: Pooler, corpus: Corpus, rows: np.ndarray | None = None) -> Pool
 
 def output_weights(model: Model) -> np.ndarray:
     """[class, feature]"""
-    return model.network.output.detach().numpy()
+    return model.layers.output.numpy()
 
 
 def switched_off(model: Model) -> np.ndarray:
@@ -67,8 +67,7 @@ def switched_off(model: Model) -> np.ndarray:
 
 def output_logits(model: Model, activations: np.ndarray) -> np.ndarray:
     """[..., feature] -> [..., class]"""
-    output, bias = model.network.output.data, model.network.output_bias.data
-    return torch.nn.functional.linear(torch.from_numpy(activations), output, bias).numpy()
+    return model.classify(torch.from_numpy(activations)).numpy()
 
 
 class Survey:

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from torch import Tensor
 
+from textcnn.model.fast.dense import Features
 from textcnn.model.inference import Pooler
 from textcnn.text.corpus import Corpus
 
@@ -24,13 +24,13 @@ class Ngram(NamedTuple):
 def top_ngrams(pooler: Pooler, corpus: Corpus, count: int = 10) -> list[list[Ngram]]:
     """Per filter, its strongest distinct n-grams; none for a filter that never fires."""
     model = pooler.model
-    bias = model.network.bias.detach().numpy()
+    bias = model.layers.bias.numpy()
     floor = np.nextafter(-bias, np.inf)  # what a window must score to be among the best so far
     kept = np.zeros(0, _WINNER)
 
-    def consider(rows: np.ndarray, best: Tensor, windows: Tensor) -> None:
+    def consider(rows: np.ndarray, features: Features) -> None:
         nonlocal kept
-        scores = best.numpy()
+        scores, windows = features.scores.numpy(), features.winners
         text, feature = np.divmod(np.flatnonzero(scores >= floor), len(floor))
         found = [feature, scores[text, feature], rows[text], windows.numpy()[text, feature]]
         new = np.rec.fromarrays([*found, np.ones_like(text)], dtype=_WINNER)

@@ -55,7 +55,7 @@ class Family(NamedTuple):
 def slot_scores(model: Model, feature: int, words: Sequence[str]) -> np.ndarray:
     """[word, slot]"""
     slots, number = model.slots(feature)
-    weights = model.network.filters.detach()[slots, number]  # [slot, dim]
+    weights = model.layers.filters[slots, number]  # [slot, dim]
     scores = np.zeros((len(words), len(weights)), np.float32)
     for first in range(0, len(words), _WORDS_PER_LOOKUP):
         some = slice(first, first + _WORDS_PER_LOOKUP)
@@ -93,7 +93,7 @@ class FilterStudy:
         self.survey, self.feature = survey, feature
         self.label = int(model.filter_classes[feature])
         self.width = int(model.filter_widths[feature])
-        self.bias = float(model.network.bias.detach()[feature])
+        self.bias = float(model.layers.bias[feature])
         self.activations = np.ascontiguousarray(survey.activations[:, feature])  # [text]
         self.off = bool(switched_off(model)[feature])
         agrees = survey.predicted[:, self.label]

@@ -12,8 +12,9 @@ from textcnn.analysis.filters import output_weights, pool
 from textcnn.analysis.words import WordSpace
 from textcnn.model.inference import Pooler
 from textcnn.model.model import Model
-from textcnn.model.trace import Trace
+from textcnn.model.trace import Trace, trace
 from textcnn.text.corpus import Corpus
+from textcnn.text.tokenizer import Token
 
 NEIGHBOURS = 3
 CHEATING = 0.5
@@ -72,21 +73,20 @@ class Backward(NamedTuple):
 
 def backward(model: Model, words: Sequence[str], label: int) -> Backward:
     """By autograd through the readable network, for a model with one label per text."""
-    network = model.network
+    network, layers = model.network, model.layers
+    found = trace(model, "", [Token(word, 0, 0) for word in words])
     with torch.enable_grad():
-        vectors = model.embed(model.lexicon.lookup(words))[None].requires_grad_()
-        maps = network.window_scores(vectors, torch.tensor([len(words)]))
-        pooled = network.activate(torch.cat([bank.max(dim=2).values for bank in maps], 1))
-        logits = F.linear(pooled, network.output, network.output_bias)
+        biases = layers.bias.chunk(len(found.banks))
+        scores = [torch.from_numpy(bank.scores).requires_grad_() for bank in found.banks]
+        pooled = torch.cat([
+            (network.activation(each + bias[:, None]) * torch.from_numpy(bank.weights)).sum(1)
+            for each, bias, bank in zip(scores, biases, found.banks, strict=True)
+        ])  # fmt: skip
+        logits = model.classify(pooled)
         # In double precision, since a sure answer's gradient would round to zero.
-        loss = F.cross_entropy(logits.double(), torch.tensor([label]))
-        gradients = torch.autograd.grad(loss, [logits, pooled, *maps])
-    to_logits, to_pooled, *to_maps = (each[0].numpy() for each in gradients)
-    # The network fills a short text up to its widest filter, which adds windows that never win.
-    to_maps = [
-        gradient[:, : int(bank[0, 0].isfinite().sum())]
-        for gradient, bank in zip(to_maps, maps, strict=True)
-    ]
+        loss = F.cross_entropy(logits.double(), torch.tensor(label))
+        gradients = torch.autograd.grad(loss, [logits, pooled, *scores])
+    to_logits, to_pooled, *to_maps = (each.numpy() for each in gradients)
     return Backward(loss.item(), to_logits, to_pooled, to_maps)
 
 
@@ -100,7 +100,7 @@ class Masks(NamedTuple):
 
 def dropout_masks(trace: Trace, label: int, rate: float, count: int = 10_000) -> Masks:
     kept = np.random.default_rng(0).random((count, len(trace.pooled))) >= rate
-    scale, bias = 1 / (1 - rate), float(trace.model.network.output_bias[label])
+    scale, bias = 1 / (1 - rate), float(trace.model.layers.output_bias[label])
     return Masks(kept, scale, kept @ trace.filter_shares[:, label] * scale + bias)
 
 

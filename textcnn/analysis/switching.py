@@ -4,9 +4,7 @@ This is the method of Lertvittayakumjorn, Specia and Toni, "FIND: Human-in-the-L
 Text Classifiers", 2020. A filter is off when all its output weights are zero.
 """
 
-import copy
 from collections.abc import Collection
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -35,10 +33,9 @@ def logits_without(model: Model, activations: np.ndarray, off: Collection[int]) 
 
 def switch_off(model: Model, off: Collection[int]) -> Model:
     """A model with an output layer of its own, in which nothing else has changed."""
-    shared = [model.network.vectors, model.network.frozen, model.network.filters]
-    network = copy.deepcopy(model.network, {id(each): each for each in shared if each is not None})
-    network.output.data[:, list(off)] = 0
-    return replace(model, network=network)
+    edited = model.copy()
+    edited.layers.output[:, list(off)] = 0
+    return edited
 
 
 class Editor:
@@ -100,8 +97,8 @@ def _refit(
     mean = torch.from_numpy(activations.mean(0))
     features = torch.from_numpy(activations).sub_(mean).mul_(scale)
     wanted, balance = torch.from_numpy(targets), torch.from_numpy(weights).float()
-    layer = torch.zeros_like(model.network.output, requires_grad=True)
-    bias = torch.zeros_like(model.network.output_bias, requires_grad=True)
+    layer = torch.zeros_like(model.layers.output, requires_grad=True)
+    bias = torch.zeros_like(model.layers.output_bias, requires_grad=True)
 
     def fit(penalty: float) -> tuple[Tensor, Tensor]:
         def step() -> Tensor:
@@ -123,7 +120,7 @@ def _refit(
         return metrics.loss(logits * metrics.calibrating_scale(logits, dev_targets), dev_targets)
 
     best = min(map(fit, _PENALTIES), key=dev_loss)
-    model.network.output.data, model.network.output_bias.data = best
+    model.layers.output[:], model.layers.output_bias[:] = best
 
 
 def _loss(logits: Tensor, targets: Tensor, balance: Tensor) -> Tensor:

@@ -76,7 +76,7 @@ def swaps(model: "Model", word: str, count: int) -> list[str]:
     """The common training words whose vectors are nearest to this word's."""
     from textcnn.analysis.words import WordSpace
 
-    space = WordSpace(model, model.network.vectors.detach().numpy())
+    space = WordSpace(model, model.vectors.numpy())
     nearest = (each.word for each in space.neighbours(word, 3 * count, among=_COMMONEST))
     return [each for each in nearest if not _ENDING.fullmatch(each)][:count]
 

@@ -68,7 +68,7 @@ class WordChange:
 
     def __init__(self, model: Model, start: np.ndarray) -> None:
         """`start` is from `runs.weights.load_start_vectors`."""
-        last = model.network.vectors.detach()
+        last = model.vectors
         # The start is stored in half precision, and rounding must not pass for movement.
         self._moved = (last.half() != torch.from_numpy(start).half()).any(1).numpy()
         self.moved = bool(self._moved.any())

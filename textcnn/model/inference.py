@@ -1,19 +1,21 @@
-"""Max-pooling over a whole corpus: the costly part of predicting and of reading filters."""
+"""A whole corpus through the network, by the quickest path that gives the network's answers."""
 
+import os
 import threading
 from collections.abc import Callable
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from textcnn.model.fast import dense, packed
-from textcnn.model.model import Lookup, Model
+from textcnn.model.fast.dense import Features
+from textcnn.model.model import Model
 from textcnn.text.corpus import Corpus
 
-# Gets some texts' positions in the corpus, their best scores before bias and ReLU, and the
-# winning windows' numbers: [text], [text, feature], [text, feature].
-Visitor = Callable[[np.ndarray, Tensor, Tensor], None]
+# Gets some texts' positions in the corpus, and their features.
+Visitor = Callable[[np.ndarray, Features], None]
 
 TABLE_BYTES = 128 * 2**20
 _FEW_TOKENS = 2000  # below this, loading the compiled loops costs more than they save
@@ -23,31 +25,49 @@ _SCORES_PER_VISIT = 2**17  # few enough to stay in the processor's cache
 # Without OpenMP, numba's thread pool takes one caller at a time.
 _lock = threading.RLock()
 
+if hasattr(os, "register_at_fork"):
+    # A forked child would wait for ever for the threads of its parent's OpenMP pool.
+    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
+
 
 class Pooler:
     """Pools with fixed weights, remembering each word's slot scores. Safe under threads."""
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        self._capacity = max(TABLE_BYTES // (4 * model.network.filters[..., 0].numel()), 1)
         self._table = torch.empty(0)
         self._rows: dict[str, int] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Pooler, (self.model,)  # the table is only a cache
 
     @torch.no_grad()
     def visit(self, corpus: Corpus, visitor: Visitor) -> None:
         """Show every text to the visitor once, a few at a time."""
-        if packed.AVAILABLE and len(corpus.ids) > _FEW_TOKENS and self.model.network.bias.is_cpu:
+        if len(corpus.ids) > _FEW_TOKENS and self.model.vectors.is_cpu and self._can_pack():
             for first in range(0, len(corpus), _TEXTS_PER_FILL):
                 with _lock:
                     self._visit(corpus, first, min(first + _TEXTS_PER_FILL, len(corpus)), visitor)
         else:
-            DenseCorpus(self.model, corpus).visit(self.model, visitor)
+            DenseCorpus(self.model, corpus).visit(visitor)
 
     def logits(self, corpus: Corpus) -> np.ndarray:
+        if not self.model.is_textbook:
+            return network_logits(self.model, corpus)
         return _logits(self.model, len(corpus), lambda visitor: self.visit(corpus, visitor))
 
+    def _can_pack(self) -> bool:
+        if not packed.available():  # a forked child may have been born with the lock held
+            return False
+        with _lock:
+            return self.model.can_pack
+
+    @property
+    def _capacity(self) -> int:
+        return max(TABLE_BYTES // (4 * self.model.layers.filters[..., 0].numel()), 1)
+
     def _visit(self, corpus: Corpus, first: int, end: int, visitor: Visitor) -> None:
-        ids = corpus.ids[corpus.offsets[first] : corpus.offsets[end]]
+        model, ids = self.model, corpus.ids[corpus.offsets[first] : corpus.offsets[end]]
         used = _distinct(ids, len(corpus.words))
         if len(used) > self._capacity and end - first > 1:
             self._visit(corpus, first, (first + end) // 2, visitor)
@@ -57,12 +77,13 @@ class Pooler:
         rows[used] = self._fill([corpus.words[word] for word in used.tolist()])
         tokens, starts = rows.take(ids), corpus.offsets[first : end + 1] - corpus.offsets[first]
 
-        path = packed.Packed(self.model.network)
-        step = max(_SCORES_PER_VISIT // len(self.model.filter_widths), 1)
-        for at in range(0, end - first, step):
-            batch = packed.Batch(tokens, starts[at : at + step + 1])
-            best, winners = path.best_windows(self._table, batch)
-            visitor(np.arange(first + at, first + at + len(best)), best, winners)
+        path = packed.PATHS[model.pooling](model.network)
+        # Max-pooling keeps a score for each text, and mean-pooling one for each window.
+        kept = np.arange(end - first) + (0 if model.pooling == "max" else starts[:-1] // 8)
+        visits = kept // max(_SCORES_PER_VISIT // len(model.filter_widths), 1)
+        for at, stop in pairwise([*np.flatnonzero(np.diff(visits, prepend=-1)), end - first]):
+            found = path.features(self._table, packed.Batch(tokens, starts[at : stop + 1]))
+            visitor(np.arange(first + at, first + stop), found)
 
     def _fill(self, words: list[str]) -> list[int]:
         """The words' rows in the table, which starts afresh when it is full."""
@@ -72,30 +93,30 @@ class Pooler:
             return self._add(words)
 
     def _add(self, words: list[str]) -> list[int]:
-        model = self.model
+        model, filters = self.model, self.model.layers.filters
         new = [word for word in words if word not in self._rows]
         if len(self._rows) + len(new) >= len(self._table):
             # The system commits these pages only as they are written.
             size = 1 + max(self._capacity, len(words))
             if size != len(self._table):
-                self._table = torch.empty(size, *model.network.filters.shape[:2])
+                self._table = torch.empty(size, *filters.shape[:2])
             self._rows, new = {}, words
         for at in range(0, len(new), 1024):
             some, row = new[at : at + 1024], len(self._rows)
             vectors = model.embed(model.lexicon.lookup(some)).sum(1)
-            self._table[row : row + len(some)] = packed.slot_scores(vectors, model.network.filters)
+            self._table[row : row + len(some)] = packed.slot_scores(vectors, filters)
             self._rows.update(zip(some, range(row, row + len(some)), strict=True))
         return [self._rows[word] for word in words]
 
 
 class DenseCorpus:
-    """A corpus padded for the readable network, on its device, to be scored again and again."""
+    """A corpus padded on the model's device, to be scored again and again as the model trains."""
 
     def __init__(self, model: Model, corpus: Corpus) -> None:
-        device = model.network.bias.device
+        self._model, device = model, model.vectors.device
         used = _distinct(corpus.ids, len(corpus.words))
         # No word is empty, so the first one here is zeros and serves as padding.
-        self._lookup: Lookup = model.lexicon.lookup(["", *(corpus.words[w] for w in used)], device)
+        self._lookup = model.lexicon.lookup(["", *(corpus.words[w] for w in used)], device)
         ids = dense.with_padding(np.searchsorted(used, corpus.ids) + 1, device)
         self._size = len(corpus)
         self._groups = []
@@ -107,13 +128,35 @@ class DenseCorpus:
             self._groups.append((rows, matrix, lengths))
 
     @torch.no_grad()
-    def visit(self, model: Model, visitor: Visitor) -> None:
-        vectors = model.embed(self._lookup)
+    def visit(self, visitor: Visitor) -> None:
+        model = self._model
+        vectors, max_pooled = model.embed(self._lookup).sum(1), model.pooling == "max"
         for rows, matrix, lengths in self._groups:
-            visitor(rows, *model.network.best_windows(vectors[matrix], lengths))
+            batch = vectors[matrix], lengths
+            visitor(
+                rows, dense.features(model.network, model.layers, *batch, max_pooled=max_pooled)
+            )
 
-    def logits(self, model: Model) -> np.ndarray:
-        return _logits(model, self._size, lambda visitor: self.visit(model, visitor))
+    def logits(self) -> np.ndarray:
+        return _logits(self._model, self._size, self.visit)
+
+
+@torch.no_grad()
+def network_logits(model: Model, corpus: Corpus) -> np.ndarray:
+    """By network.py itself. A batch has texts of one length, so no edit can let padding count."""
+    device, lengths = model.vectors.device, corpus.lengths
+    logits = np.empty((len(corpus), len(model.classes)), np.float32)
+    for length in np.unique(lengths).tolist():
+        alike = np.flatnonzero(lengths == length)
+        for group in dense.similar_lengths(lengths[alike]):
+            rows = alike[group]
+            words = [corpus.words[word] for word in corpus.take(rows).ids.tolist()]
+            ids, spare, _ = model.lexicon.lookup(words, device)
+            if spare is not None:  # each channel has it
+                spare = spare.view(len(rows), length, -1) * (1 if model.frozen is None else 2)
+            batch = ids.view(len(rows), length), torch.from_numpy(lengths[rows]).to(device)
+            logits[rows] = model.network(*batch, spare).cpu().numpy()
+    return logits
 
 
 def _distinct(ids: np.ndarray, words: int) -> np.ndarray:
@@ -125,8 +168,8 @@ def _distinct(ids: np.ndarray, words: int) -> np.ndarray:
 def _logits(model: Model, size: int, visit: Callable[[Visitor], None]) -> np.ndarray:
     logits = np.empty((size, len(model.classes)), np.float32)
 
-    def classify(rows: np.ndarray, best: Tensor, _winners: Tensor) -> None:
-        logits[rows] = model.network.classify(best).cpu().numpy()
+    def classify(rows: np.ndarray, found: Features) -> None:
+        logits[rows] = model.classify(found.pooled).cpu().numpy()
 
     visit(classify)
     return logits

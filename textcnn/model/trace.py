@@ -1,13 +1,15 @@
 """Everything that one text did to the network. Every view of a sentence reads this."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 import torch
-import torch.nn.functional as F
 
+from textcnn.display import Displayable
+from textcnn.model.fast.checks import pooling_weights
 from textcnn.model.model import Model
+from textcnn.model.windows import slot_scores, window_count, window_scores
 from textcnn.text.tokenizer import Token
 
 
@@ -18,26 +20,31 @@ class Bank:
     width: int
     margin: int  # window number w starts at token w - margin
     features: range  # the filters' numbers
-    scores: np.ndarray  # [filter, window], before bias and ReLU
+    scores: np.ndarray  # [filter, window], before bias and activation
     maps: np.ndarray  # [filter, window], after them: the feature maps
+    weights: np.ndarray  # [filter, window]: how much pooling counts each cell of the maps
 
 
-@dataclass(frozen=True)
-class Trace:
+@dataclass(frozen=True, repr=False)
+class Trace(Displayable):
     model: Model
     text: str
     tokens: list[Token]
     known: np.ndarray  # bool [token]
     vectors: np.ndarray  # [token, channel, dim]
     banks: list[Bank]
-    scores: np.ndarray  # [feature], the winning window's score before bias and ReLU
-    winners: np.ndarray  # [feature], the winning window's number
+    scores: np.ndarray  # [feature], the strongest window's score before bias and activation
+    winners: np.ndarray  # [feature], that window's number; under max-pooling, all that counts
     pooled: np.ndarray  # [feature]
     logits: np.ndarray  # [class]
     baseline_pooled: np.ndarray  # [feature], had every word the zero vector
     baseline_logits: np.ndarray  # [class], likewise
     _table: np.ndarray  # [distinct word, slot, filter]
     _rows: np.ndarray  # [token], into that table
+
+    def __repr__(self) -> str:
+        sizes = f"{len(self.tokens)} tokens, {len(self.pooled)} filters"
+        return f"Trace({self.text[:60]!r}, {sizes}, {len(self.logits)} classes)"
 
     @cached_property
     def slot_scores(self) -> np.ndarray:
@@ -53,30 +60,26 @@ class Trace:
     def word_shares(self) -> np.ndarray:
         """[token, class]: what each word adds to each logit, starting from the baseline's.
 
-        Scaling all vectors together never changes which window wins, so this is Integrated
+        Scaling all vectors together never changes how much a window counts, so this is Integrated
         Gradients from the zero baseline in closed form.
         """
-        if not self.tokens:
-            return np.zeros((0, len(self.logits)), np.float32)
-        network = self.model.network
-        bias = network.bias.detach().numpy().astype(np.float64)
-        # The part of the path from the baseline on which ReLU lets the filter through.
-        gain = np.maximum(self.scores + bias, 0) - np.maximum(bias, 0)
-        tiny = np.abs(self.scores) < 1e-9
-        passed = np.where(tiny, bias > 0, gain / np.where(tiny, 1, self.scores))
-
-        # Of each filter, each slot: the token that stood there in the winning window.
-        feature, place, slot, number = _slot_layout(
-            network.widths, network.margins, self._table.shape[2]
-        )
-        token = self.winners[feature] + place
-        token[(token < 0) | (token >= len(self.tokens))] = -1  # padding goes to a spare row
-        credit = np.zeros((len(self.tokens) + 1, len(bias)))  # [token, feature]
-        credit[token, feature] = self._table[self._rows[token], slot, number]
-        return credit[:-1] @ (self._output_weights * passed[:, None])
+        bias, count = self.model.layers.bias.numpy(), len(self.tokens)
+        credit, first_slot = np.zeros((count, len(bias))), 0  # [token, feature]
+        for bank in self.banks:
+            own = slice(bank.features.start, bank.features.stop)
+            passed = bank.weights.astype(np.float64)  # of each window's score, into `pooled`
+            counted = np.nonzero(passed)
+            passed[counted] *= self._mean_slope(bias[own][counted[0]], bank.scores[counted])
+            for slot in range(bank.width):
+                shift = bank.margin - slot  # token t stands in this slot of window t + shift
+                tokens = slice(max(-shift, 0), max(min(count, passed.shape[1] - shift), -shift))
+                scores = self._table[self._rows[tokens], first_slot + slot]
+                credit[tokens, own] += scores * passed.T[tokens.start + shift :][: len(scores)]
+            first_slot += bank.width
+        return credit @ self._output_weights
 
     def window(self, feature: int) -> range:
-        """The tokens in a filter's winning window, without any padding."""
+        """The tokens in a filter's strongest window, without any padding."""
         first = int(self.winners[feature] - self.model.filter_margins[feature])
         end = first + int(self.model.filter_widths[feature])
         return range(max(first, 0), min(end, len(self.tokens)))
@@ -87,52 +90,46 @@ class Trace:
 
     @property
     def _output_weights(self) -> np.ndarray:
-        return self.model.network.output.detach().numpy().T
+        return self.model.layers.output.numpy().T
 
-
-@lru_cache(16)
-def _slot_layout(widths: tuple[int, ...], margins: tuple[int, ...], filters: int) -> np.ndarray:
-    """For each slot of each filter: its feature, token minus window number, slot and filter."""
-    slot, number = np.indices((sum(widths), filters)).reshape(2, -1)
-    bank = np.repeat(np.arange(len(widths)), widths)[slot]
-    place = np.concatenate([np.arange(w) - m for w, m in zip(widths, margins, strict=True)])[slot]
-    return np.stack([bank * filters + number, place, slot, number])
+    def _mean_slope(self, bias: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        """Of the activation, on the way from the bias to the bias plus the score."""
+        # A score of nothing takes a step so small that the slope is the one at the bias.
+        steps = np.where(np.abs(scores) < 1e-9, -1e-9, scores.astype(np.float64))
+        start, end = self.model.activate(np.stack([bias, bias + steps]))
+        return (end - start) / steps
 
 
 def trace(model: Model, text: str, tokens: list[Token]) -> Trace:
-    """The network's forward pass in numpy, whose calls cost far less on arrays this small."""
-    network = model.network
-    bias = network.bias.detach().numpy()
+    layers = model.layers
+    bias, count = layers.bias.numpy(), layers.filters.shape[1]
     # Each distinct word is scored once, so a repeated phrase ties exactly. Row 0 is padding.
     numbers = {"": 0}
     rows = np.array([numbers.setdefault(token.word, len(numbers)) for token in tokens], np.intp)
     lookup = model.lexicon.lookup(list(numbers))
-    vectors = model.embed(lookup).numpy()
-    filters = network.filters.detach()
-    table = F.linear(torch.from_numpy(vectors.sum(1)), filters.flatten(0, 1)).numpy()
-    table = table.reshape(len(numbers), *filters.shape[:2])
+    vectors = model.embed(lookup)
+    table = slot_scores(vectors.sum(1), layers.filters)
 
-    edge = np.zeros(max(network.widths), np.intp)
+    edge = np.zeros(max(*model.widths, *model.margins), np.intp)
     padded = np.concatenate([edge, rows, edge])
     banks: list[Bank] = []
-    first_slot, count = 0, table.shape[2]
-    for width, margin in zip(network.widths, network.margins, strict=True):
+    first_slot = 0
+    for width, margin in zip(model.widths, model.margins, strict=True):
         features = range(len(banks) * count, (len(banks) + 1) * count)
-        windows, start = max(len(tokens) + 2 * margin - width + 1, 1), len(edge) - margin
-        # A window's score is the sum of its words' scores in their slots.
-        scores = table[padded[start : start + windows], first_slot]  # [window, filter]
-        for slot in range(1, width):
-            scores += table[padded[start + slot : start + slot + windows], first_slot + slot]
-        maps = np.maximum(scores + bias[features.start : features.stop], 0)
-        banks.append(Bank(width, margin, features, scores.T, maps.T))
+        firsts = np.arange(window_count(len(tokens), width, margin)) + len(edge) - margin
+        words = padded[firsts[:, None] + np.arange(width)]  # [window, slot]
+        scores = window_scores(table[:, first_slot : first_slot + width], words).T
+        biased = scores + bias[features.start : features.stop, None]
+        weights = pooling_weights(model.network, torch.from_numpy(biased)[None])[0].numpy()
+        banks.append(Bank(width, margin, features, scores, model.activate(biased), weights))
         first_slot += width
 
     best = np.concatenate([bank.scores.max(1) for bank in banks])
     winners = np.concatenate([bank.scores.argmax(1) for bank in banks])
-    pooled, baseline_pooled = np.maximum(best + bias, 0), np.maximum(bias, 0)
-    output, output_bias = network.output.detach().numpy(), network.output_bias.detach().numpy()
+    pooled = np.concatenate([(bank.weights * bank.maps).sum(1) for bank in banks])
+    baseline = np.concatenate([bank.weights.sum(1) for bank in banks]) * model.activate(bias)
+    logits, baseline_logits = model.classify(torch.from_numpy(np.stack([pooled, baseline]))).numpy()
     return Trace(
-        model, text, tokens, lookup.known[rows], vectors[rows], banks, best, winners, pooled,
-        output @ pooled + output_bias, baseline_pooled, output @ baseline_pooled + output_bias,
-        table, rows,
+        model, text, tokens, lookup.known[rows], vectors.numpy()[rows], banks, best, winners,
+        pooled, logits, baseline, baseline_logits, table, rows,
     )  # fmt: skip

@@ -30,13 +30,14 @@ class Layer(NamedTuple):
 
 class Phrase(NamedTuple):
     words: tuple[str, ...]
-    activation: float  # with the bias, before ReLU
+    activation: float  # with the bias, before the activation function
 
 
 class Followed(NamedTuple):
     feature: int
     label: int  # the class for which it speaks in the kept model
     phrases: list[list[Phrase]]  # [moment], the strongest first
+    labels: list[int]  # [moment]: the class for which it spoke then, or -1; format 2 has none
 
 
 @dataclass(frozen=True)
@@ -64,11 +65,17 @@ def load_recording(run: Run) -> Recording | None:
             for name, width, size, weights, gradients in stored["layers"]
         ]
         filters = [
-            Followed(int(feature), classes.index(label), [_phrases(each) for each in moments])
-            for feature, label, moments in stored["filters"]
+            Followed(
+                int(feature),
+                classes.index(label),
+                [_phrases(each) for each in moments],
+                [classes.index(each) if each != -1 else -1 for some in labels for each in some],
+            )
+            for feature, label, moments, *labels in stored["filters"]
         ]
         lengths = {len(each.weights) for each in layers} | {len(each.phrases) for each in filters}
         lengths |= {len(each.gradients) + 1 for each in layers if each.gradients}
+        lengths |= {len(each.labels) for each in filters if each.labels}
         if lengths != {len(epochs)} or len(epochs) < 2 or not (layers and filters):
             raise ValueError("the parts do not cover the same moments")
         return Recording(epochs, layers, filters, int(stored["texts"]))

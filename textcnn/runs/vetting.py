@@ -16,6 +16,7 @@ from textcnn.data import limits
 from textcnn.data.dataset import Split
 from textcnn.data.foreign import load_foreign
 from textcnn.messages import Message, UserError
+from textcnn.model.stored import to_tensors
 from textcnn.runs import weights
 from textcnn.runs.records import Info, State, Status
 from textcnn.runs.run import DECISIONS, EVENTS, FORMAT, INFO, OWN_DATA, STATUS, Run
@@ -179,7 +180,7 @@ def _safe_message(message: Message | None) -> Message | None:
 
 def _check_weights(run: Run) -> None:
     model = weights.load_model(run)  # holds the network's shapes to the settings
-    arrays = {name: values.numpy() for name, values in model.network.state_dict().items()}
+    arrays = {name: values.numpy() for name, values in to_tensors(model).items()}
     shape = arrays["vectors"].shape
     _require(shape[1] > 0)
     _require(not any(arrays[name][0].any() for name in ("vectors", "frozen") if name in arrays))

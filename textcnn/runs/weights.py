@@ -7,8 +7,9 @@ import numpy as np
 import torch
 from safetensors.numpy import load_file, save
 
+from textcnn.messages import UserError
 from textcnn.model.model import Lexicon, Model, Noise
-from textcnn.model.network import TextCNN
+from textcnn.model.stored import OtherNetworkError, from_tensors, to_tensors
 from textcnn.paths import patiently, replacing
 from textcnn.runs.run import MODEL, Run
 from textcnn.vectors.table import VectorTable
@@ -31,7 +32,7 @@ def save_lexicon(run: Run, lexicon: Lexicon, start: np.ndarray) -> None:
 
 
 def save_weights(run: Run, model: Model) -> None:
-    arrays = {name: values.numpy() for name, values in model.network.state_dict().items()}
+    arrays = {name: values.numpy() for name, values in to_tensors(model).items()}
     if model.thresholds is not None:
         arrays["thresholds"] = model.thresholds
     write_arrays(run.folder / MODEL, arrays)
@@ -48,11 +49,26 @@ def load_model(run: Run) -> Model:
         arrays = patiently(lambda: load_file(run.folder / MODEL))
         thresholds = arrays.pop("thresholds") if info.multi_label else None
         tensors = {name: torch.from_numpy(values).float() for name, values in arrays.items()}
-        network = TextCNN.with_weights(
-            info.config, len(stored["words"]), len(info.classes), tensors
-        )
-    noise = Noise.of(info.config, network.vectors.shape[1])
+        if len(tensors["vectors"]) != 1 + len(stored["words"]):
+            raise ValueError("the words and their vectors do not match")
+        try:
+            network = from_tensors(info.config, len(info.classes), tensors)
+        except OtherNetworkError as error:
+            raise UserError(
+                'network.py would answer differently from when "{run}" was trained: it was edited '
+                "in between, or the run is damaged. Restore that network.py, or train again.",
+                run=info.name,
+            ) from error
+    noise = Noise.of(info.config, tensors["vectors"].shape[1])
     return Model(network, Lexicon(stored["words"], spare, noise), info.classes, thresholds)
+
+
+def can_load(run: Run) -> bool:
+    try:
+        load_model(run)
+    except UserError:
+        return False
+    return True
 
 
 def load_start_vectors(run: Run) -> np.ndarray:

@@ -19,7 +19,7 @@ def calibrate(
 
     `weights` are the class weights with which the output layer was just fitted, if it was.
     """
-    output, bias = model.network.output.data, model.network.output_bias.data
+    output, bias = model.network.output.weight.data, model.network.output.bias.data
     thresholds = None
     if model.multi_label:
         shift, scale, thresholds = fit_labels(logits, targets, weights)

@@ -38,8 +38,9 @@ def split_examples(dataset: Dataset, corpus: Corpus) -> dict[Split, Examples]:
 def new_info(dataset: Dataset, config: RunConfig, name: str) -> Info:
     require_trainable(dataset)
     return Info(
-        name, time.time(), config, dataset.fingerprint, dataset.name, dataset.classes,
+        name, time.time(), config, dataset.id, dataset.name, dataset.classes,
         dataset.multi_label, language_of(dataset.texts),
+        text_columns=dataset.text_columns, label_columns=dataset.label_columns,
     )  # fmt: skip
 
 
@@ -106,7 +107,9 @@ class _Job:
         (run.folder / QUEUED).unlink(missing_ok=True)
         info = run.info
         trainer, examples = self._prepare(info)
-        recorder = Recorder(trainer, examples[Split.TRAIN].corpus) if info.keep_weights else None
+        recorder = None
+        if info.keep_weights and trainer.model.is_textbook:
+            recorder = Recorder(trainer, examples[Split.TRAIN].corpus)
 
         self._saved_epoch, saved_at = 0, -_SECONDS_BETWEEN_SAVES
         try:
@@ -143,7 +146,7 @@ class _Job:
             info.config, train.corpus, info.classes, info.multi_label, self._most_weights
         )
         if info.keep_weights:
-            weights.save_lexicon(self.run, model.lexicon, model.network.vectors.data.numpy())
+            weights.save_lexicon(self.run, model.lexicon, model.vectors.numpy())
         trainer = Trainer(model, info.config, train, examples[Split.DEV], device)
         vectors = {}
         if given is not None:
@@ -151,7 +154,13 @@ class _Job:
             vectors["coverage"] = float(given.found.mean())
         headline = "macro_f1" if trainer.by_f1 else "accuracy"
         size = sum(values.numel() for values in model.network.state_dict().values())
-        self.update(train_rows=len(train.targets), weights=size, headline=headline, vectors=vectors)
+        self.update(
+            train_rows=len(train.targets),
+            weights=size,
+            headline=headline,
+            vectors=vectors,
+            path_reason=trainer.path_reason,
+        )
         return trainer, examples
 
     def _keep_best(self, trainer: Trainer, info: Info) -> Model | None:

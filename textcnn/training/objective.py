@@ -1,11 +1,18 @@
-"""The loss that training lowers: cross-entropy, with label smoothing and class balancing."""
+"""What training lowers: cross-entropy, with label smoothing, class balancing and a push."""
+
+from collections.abc import Callable
 
 import numpy as np
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 from textcnn import metrics
 from textcnn.config import RunConfig
+
+# Given a push on the word vectors, or None: the logits, and the loss's gradients. The vectors'
+# gradient comes last, and is shaped as the push is.
+Differentiate = Callable[[Tensor | None], tuple[Tensor, list[Tensor]]]
 
 
 def class_weights(targets: np.ndarray, classes: int, balance: float) -> np.ndarray:
@@ -30,33 +37,43 @@ def prior_logits(targets: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
 
 class Objective:
+    """Every path trains by this, the fast ones too."""
+
     def __init__(
         self, targets: np.ndarray, classes: int, config: RunConfig, device: torch.device
     ) -> None:
-        self.adversarial = config.adversarial * config.vector_strength
+        self.weights = class_weights(targets, classes, config.balance)
+        self._push = 0 if config.mode == "static" else config.adversarial * config.vector_strength
         self._multi_label = targets.ndim > 1
         self._targets = torch.tensor(targets, device=device)
-        weights = class_weights(targets, classes, config.balance)
-        self._weights = torch.tensor(weights, dtype=torch.float32, device=device)
+        self._weights = torch.tensor(self.weights, dtype=torch.float32, device=device)
         self._sure, self._spread = 1 - config.label_smoothing, config.label_smoothing / classes
-        # With one label per text, the wanted probabilities depend on the class alone.
-        self._wanted = torch.eye(classes, device=device) * self._sure + self._spread
+        # With one label per text, the wanted probabilities and their weight depend on the class.
+        wanted = torch.eye(classes, device=device) * self._sure + self._spread
+        self._wanted = wanted * self._weights[:, None]
 
-    def gradient(self, logits: Tensor, rows: Tensor) -> Tensor:
-        """Of the texts' mean loss, by the logits: probability minus wanted probability."""
+    def loss(self, logits: Tensor, rows: Tensor) -> Tensor:
+        """The mean over the training texts at `rows`."""
         targets = self._targets[rows]
-        if self._multi_label:
-            wanted = targets * self._sure + self._spread
-            present = wanted * self._weights
-            return (logits.sigmoid() * (present + 1 - wanted) - present) / len(rows)
-        error = logits.softmax(1) - self._wanted[targets]
-        return error * (self._weights[targets, None] / len(rows))
+        if not self._multi_label:
+            return F.cross_entropy(logits, self._wanted[targets])
+        wanted = targets * self._sure + self._spread
+        mean = F.binary_cross_entropy_with_logits(logits, wanted, pos_weight=self._weights)
+        return mean * logits.shape[1]
 
-    def push(self, vectors: Tensor, gradient: Tensor) -> Tensor:
-        """Per word, the small move that raises the loss most (after Miyato et al. 2017).
+    def gradients(
+        self, differentiate: Differentiate, vectors: Tensor
+    ) -> tuple[Tensor, list[Tensor]]:
+        """With `adversarial`, of the mean of the plain loss and the loss after a push.
 
-        A step lowers the mean of the plain and the pushed loss: the pushed one alone can be lowest
-        for a model that has learnt nothing.
+        The push is, per word, the small move that raises the loss most (after Miyato et al. 2017).
+        The pushed loss alone can be lowest for a model that has learnt nothing.
         """
-        lengths, slopes = vectors.norm(dim=-1, keepdim=True), gradient.norm(dim=-1, keepdim=True)
-        return gradient * (self.adversarial * lengths / (slopes + 1e-12))
+        logits, gradients = differentiate(None)
+        if self._push:
+            plain = [gradient.clone() for gradient in gradients]
+            lengths, slopes = (each.norm(dim=-1, keepdim=True) for each in (vectors, plain[-1]))
+            _, gradients = differentiate(plain[-1] * (self._push * lengths / (slopes + 1e-12)))
+            for pushed, unpushed in zip(gradients, plain, strict=True):
+                pushed.lerp_(unpushed, 0.5)
+        return logits, gradients

@@ -3,6 +3,7 @@
 import numpy as np
 
 from textcnn.model.model import Model
+from textcnn.model.windows import window_scores
 from textcnn.runs.recording import Phrase
 from textcnn.text.corpus import Corpus
 
@@ -22,20 +23,18 @@ class PhraseSample:
         self.words = ["", *(corpus.words[word] for word in used.tolist())]
 
         # End to end, with enough of word 0, the padding, that no window sees two texts.
-        gap = max(model.network.widths)
+        gap = max(model.widths)
         shifts = gap * np.arange(1, len(sample) + 1)
         self._tokens = np.zeros(len(tokens) + gap * (len(sample) + 1), np.intp)
         self._tokens[np.arange(len(tokens)) + shifts.repeat(sample.lengths)] = tokens + 1
         self._firsts = sample.offsets[:-1] + shifts
-        self._overhang = any(model.network.margins)
+        self._overhang = any(model.margins)
         self._windows: dict[int, np.ndarray] = {}
 
     def top(self, table: np.ndarray, bias: np.ndarray) -> list[list[Phrase]]:
-        """Per moment, given one filter's slot scores [moment, slot, word] and bias [moment]."""
+        """Per moment, given one filter's slot scores [word, slot, moment] and bias [moment]."""
         windows = self._distinct_windows(table.shape[1])
-        scores = table[:, 0].take(windows[0], axis=1)  # [moment, window]
-        for slot in range(1, len(windows)):
-            scores += table[:, slot].take(windows[slot], axis=1)
+        scores = window_scores(table, windows.T).T.copy()  # [moment, window]
         moments, found = np.arange(len(scores)), []
         # For so few, this is quicker than a partition.
         for _ in range(min(PHRASES, windows.shape[1])):

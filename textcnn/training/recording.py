@@ -31,6 +31,7 @@ class _Moment(NamedTuple):
     vectors: np.ndarray  # [sample word, dim]
     filters: np.ndarray  # [slot, filter, dim]
     bias: np.ndarray
+    labels: np.ndarray  # [feature]: the class that each filter spoke for then, or -1 for none
 
 
 class Recorder:
@@ -43,9 +44,7 @@ class Recorder:
     def __init__(self, trainer: Trainer, corpus: Corpus) -> None:
         self._trainer, self._model = trainer, trainer.model
         self._sample = PhraseSample(corpus, trainer.model)
-        self._lookup = self._model.lexicon.lookup(
-            self._sample.words, self._model.network.bias.device
-        )
+        self._lookup = self._model.lexicon.lookup(self._sample.words, self._model.vectors.device)
         self._moments: list[_Moment] = []
         self._epoch = self._spent = 0.0
         self._take()
@@ -78,12 +77,14 @@ class Recorder:
 
     def _take(self) -> None:
         started = time.thread_time()
-        with self._trainer.optimizer.settled():
-            now = self._parameters()
-            weights = [_spread(values) for *_, values in self._layers(now)]
+        with self._trainer.steps.settled():
+            current = self._parameters()
+            weights = [_spread(values) for *_, values in self._layers(current)]
             vectors = self._model.embed(self._lookup)
             vectors = vectors.sum(1) if vectors.shape[1] > 1 else vectors[:, 0]
-            copies = _numbers(vectors), now["filters"].copy(), now["bias"].copy()
+            output = current["output"]
+            labels = np.where(np.ptp(output, axis=0) > 0, output.argmax(0), -1)
+            copies = _numbers(vectors), current["filters"].copy(), current["bias"].copy(), labels
         gradients: list[Spread | None] = [None] * len(weights)
         if self._epoch:
             gradients = self._gradients()
@@ -91,24 +92,23 @@ class Recorder:
         self._spent += time.thread_time() - started
 
     def _parameters(self) -> dict[str, np.ndarray]:
-        found = {name: _numbers(each) for name, each in self._model.network.named_parameters()}
-        return found | {"vectors": found["vectors"][PADDING + 1 :]}
+        layers = {name: _numbers(each) for name, each in self._model.layers._asdict().items()}
+        return {"vectors": _numbers(self._model.vectors[PADDING + 1 :])} | layers
 
     def _gradients(self) -> list[Spread | None]:
         """Of the last batch."""
-        optimizer, steps = self._trainer.optimizer, self._trainer.steps
-        of_vectors = None
-        if optimizer.trains_vectors:
+        last, of_vectors = self._trainer.steps.gradients(), None
+        if len(last.ids):
             # On a GPU a word comes once for each use. The padding's row never trains.
-            ids, firsts = np.unique(_numbers(steps.vector_ids), return_index=True)
-            rows = _numbers(steps.vector_gradient)[firsts[ids != PADDING]]
-            of_vectors = _spread(rows, self._model.network.vectors[PADDING + 1 :].numel())
-        others = {name: _numbers(each) for name, each in optimizer.gradients.items()}
+            ids, firsts = np.unique(_numbers(last.ids), return_index=True)
+            rows = _numbers(last.vectors)[firsts[ids != PADDING]]
+            of_vectors = _spread(rows, self._model.vectors[PADDING + 1 :].numel())
+        others = {name: _numbers(each) for name, each in last.layers._asdict().items()}
         return [of_vectors, *(_spread(values) for *_, values in self._layers(others))]
 
     def _layers(self, arrays: dict[str, np.ndarray]) -> list[tuple[str, int, np.ndarray]]:
         """Name, width and numbers, with each bank of filters as a layer of its own."""
-        widths, layers = self._model.network.widths, []
+        widths, layers = self._model.widths, []
         for name, values in arrays.items():
             if name == "filters":
                 ends = [sum(widths[: bank + 1]) for bank in range(len(widths))]
@@ -118,29 +118,23 @@ class Recorder:
         return layers
 
     def _follow(self, kept: Model) -> list[Followed]:
-        features = _strongest(kept)
-        places = [kept.slots(feature) for feature in features]
-        tables = np.stack(
-            [
-                np.concatenate([moment.filters[place] for place in places]) @ moment.vectors.T
-                for moment in self._moments
-            ]
-        )  # [moment, slot, word]
-        biases = np.stack([moment.bias for moment in self._moments])
-        own = np.split(tables, kept.filter_widths[features].cumsum()[:-1], axis=1)
-        labels = kept.filter_classes.tolist()
-        return [
-            Followed(feature, labels[feature], self._sample.top(table, biases[:, feature]))
-            for feature, table in zip(features, own, strict=True)
-        ]
+        followed = []
+        for feature in _strongest(kept):
+            place = kept.slots(feature)
+            tables = [moment.vectors @ moment.filters[place].T for moment in self._moments]
+            biases = np.array([moment.bias[feature] for moment in self._moments])
+            phrases = self._sample.top(np.stack(tables, axis=2), biases)
+            labels = [int(moment.labels[feature]) for moment in self._moments]
+            followed.append(Followed(feature, int(kept.filter_classes[feature]), phrases, labels))
+        return followed
 
 
 def _strongest(model: Model) -> list[int]:
     """By the length of a filter's weights times its output weight; the classes take turns."""
-    network = model.network
-    squares = np.einsum("sfd,sfd->sf", *[_numbers(network.filters)] * 2)
-    firsts = np.cumsum([0, *network.widths[:-1]])
-    strength = np.add.reduceat(squares, firsts).ravel() ** 0.5 * _numbers(network.output).max(0)
+    layers = model.layers
+    squares = np.einsum("sfd,sfd->sf", *[_numbers(layers.filters)] * 2)
+    firsts = np.cumsum([0, *model.widths[:-1]])
+    strength = np.add.reduceat(squares, firsts).ravel() ** 0.5 * _numbers(layers.output).max(0)
     ranking = np.argsort(-strength, kind="stable")
     labels = model.filter_classes[ranking]
     by_class = np.argsort(labels, kind="stable")

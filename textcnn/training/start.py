@@ -9,8 +9,9 @@ from torch import Tensor
 
 from textcnn.config import RunConfig
 from textcnn.messages import UserError
+from textcnn.model.layers import build_network
 from textcnn.model.model import Lexicon, Model, Noise
-from textcnn.model.network import PADDING, TextCNN
+from textcnn.model.network import PADDING
 from textcnn.text.corpus import Corpus
 from textcnn.text.vocabulary import commonest_words
 
@@ -45,22 +46,23 @@ def untrained_model(
             most=most_weights,
         )
 
-    network = TextCNN(config, len(words), dim, len(classes))
     random = torch.Generator().manual_seed(config.seed)
-    vectors = network.vectors.data
+    vectors = torch.empty(1 + len(words), dim)
     _draw(vectors, config.vector_start, config.vector_scale, sum(vectors.shape), random)
     if given is not None:
         vectors[1:][torch.from_numpy(given.found)] = torch.from_numpy(given.vectors[given.found])
     vectors[PADDING] = 0
-    if network.frozen is not None:
-        network.frozen.copy_(vectors)
-    for bank in network.filters.data.split(config.widths):
-        fans = len(bank) * (dim + config.filters)
-        _draw(bank, config.filter_start, config.filter_scale, fans, random)
-    output = network.output.data
+    network = build_network(config, vectors, len(classes))
+    for bank in network.convolutions:
+        slots = bank.get_parameter("weight").data.permute(2, 0, 1).contiguous()
+        fans = len(slots) * sum(slots.shape[1:])
+        _draw(slots, config.filter_start, config.filter_scale, fans, random)
+        bank.get_parameter("weight").data.copy_(slots.permute(1, 2, 0))
+    output = network.output.weight.data
     _draw(output, config.output_start, config.output_scale, sum(output.shape), random)
-    network.bias.data.fill_(config.bias_start)
-    network.output_bias.data.fill_(config.bias_start)
+    for name, bias in network.named_parameters():
+        if name.startswith(("convolutions.", "output.")) and name.endswith("bias"):
+            bias.data.fill_(config.bias_start)
 
     spare = given.spare if given and given.spare.words else None
     lexicon = Lexicon(words, spare, Noise.of(config, dim))

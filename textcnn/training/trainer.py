@@ -1,11 +1,9 @@
 """The training loop. It knows nothing of folders or displays: it yields events."""
 
-import copy
 import math
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,17 +12,15 @@ import torch
 from textcnn import metrics
 from textcnn.config import RunConfig
 from textcnn.messages import UserError
-from textcnn.model.fast import packed
 from textcnn.model.inference import DenseCorpus, Pooler
+from textcnn.model.layers import copy_with
 from textcnn.model.model import Model
-from textcnn.model.network import TextCNN
 from textcnn.runs.records import Epoch, Progress
 from textcnn.text.corpus import Corpus
 from textcnn.training.calibration import calibrate, fit_labels
-from textcnn.training.fast.dense_steps import DenseSteps
-from textcnn.training.fast.optimizer import Optimizer, learning_rates
-from textcnn.training.fast.packed_steps import PackedSteps
-from textcnn.training.objective import Objective, class_weights, prior_logits
+from textcnn.training.fast.choice import choose_steps
+from textcnn.training.objective import Objective, prior_logits
+from textcnn.training.steps import learning_rates
 
 _POINTS_PER_EPOCH = 8
 _TOKENS_PER_POINT = {"cpu": 150_000, "mps": 150_000, "cuda": 2_000_000}
@@ -52,22 +48,18 @@ class Trainer:
         self.by_f1 = model.multi_label or (
             config.balance > 0 and metrics.accuracy_misleads(train.targets, classes)
         )
-        self._class_weights = class_weights(train.targets, classes, config.balance)
+        objective = Objective(train.targets, classes, config, device)
+        self._class_weights = objective.weights
         if config.prior_start:
             prior = prior_logits(train.targets, self._class_weights)
-            model.network.output_bias.data += torch.from_numpy(prior)
+            model.network.output.bias.data += torch.from_numpy(prior)
         network = model.network.to(device).train()
-        self._best_weights = copy.deepcopy(network.state_dict())
-        compiled = device.type == "cpu" and packed.AVAILABLE
-        self.optimizer = Optimizer(network, config, compiled=compiled)
-        objective = Objective(train.targets, classes, config, device)
-        make_steps = PackedSteps if compiled else DenseSteps
-        self.steps = make_steps(network, self.optimizer, objective, train.corpus.offsets)
-        self._dev_logits: Callable[[], np.ndarray] = (
-            (lambda: Pooler(model).logits(dev.corpus))
-            if compiled
-            else partial(DenseCorpus(model, dev.corpus).logits, model)
-        )
+        self._best_weights = {name: each.clone() for name, each in network.state_dict().items()}
+        self.steps, self.path_reason = choose_steps(model, config, objective, train.corpus.offsets)
+        self._taken = 0
+        self._dev_logits: Callable[[], np.ndarray] = lambda: Pooler(model).logits(dev.corpus)
+        if device.type != "cpu" and model.is_textbook:
+            self._dev_logits = DenseCorpus(model, dev.corpus).logits
 
         self._ids = model.lexicon.rows(train.corpus.words).astype(np.int32)[train.corpus.ids]
         # Reading results back stalls a GPU, so there a small epoch reports once.
@@ -94,12 +86,13 @@ class Trainer:
             while seen < len(order) and not stopping:
                 rows = order[seen : seen + self._stretch]
                 logits = self.steps.learn(rows, self._batch)
+                self._taken += math.ceil(len(rows) / self._batch)
                 loss = self._finite_loss(logits, targets[rows])
                 decisions = metrics.decide(logits, self.model.thresholds)
                 accuracy = float(metrics.correct(decisions, targets[rows]).mean())
                 totals += len(rows) * np.array([loss, accuracy])
                 seen += len(rows)
-                step = self.optimizer.steps
+                step = self._taken
                 rate = float(learning_rates(config, np.array(step - 1)))
                 position = epoch + seen / len(order)
                 yield Progress(position, step, time.perf_counter() - started, loss, accuracy, rate)
@@ -120,13 +113,13 @@ class Trainer:
             return None
         # This takes no memory on the device, which may just have run out of it.
         kept = {name: values.to("cpu", copy=True) for name, values in self._best_weights.items()}
-        sizes = len(self.model.lexicon.words), len(self.model.classes)
-        best = replace(self.model, network=TextCNN.with_weights(self.config, *sizes, kept))
+        network = copy_with(self.model.network, kept).eval().requires_grad_(False)
+        best = replace(self.model, network=network)
         return calibrate(best, self._best_logits, self._dev.targets, self._class_weights)
 
     def _validate(self, epoch: int) -> tuple[float, metrics.Scores, bool]:
         targets = self._dev.targets
-        with self.optimizer.settled():
+        with self.steps.settled():
             logits = self._dev_logits()
             loss = self._finite_loss(logits, targets)
             thresholds = None
@@ -147,11 +140,12 @@ class Trainer:
         return loss, scores, best
 
     def _finite_loss(self, logits: np.ndarray, targets: np.ndarray) -> float:
-        if not (np.isfinite(logits).all() and self.model.network.filters.data.sum().isfinite()):
+        filters = sum(each.data.sum() for each in self.model.network.convolutions.parameters())
+        if not (np.isfinite(logits).all() and math.isfinite(filters)):
             raise UserError(
                 "The loss stopped being finite by step {step}: the weights grew without bound. "
                 "Lower the learning rate from {rate}.",
-                step=self.optimizer.steps,
+                step=self._taken,
                 rate=self.config.learning_rate,
             )
         return metrics.loss(logits, targets)

@@ -32,27 +32,29 @@ def word_groups(language: str) -> list[tuple[list[int], list[str]]]:
 def diagram_model(language: str) -> "Model":
     import torch
 
+    from textcnn.model.layers import build_network
     from textcnn.model.model import Lexicon, Model
-    from textcnn.model.network import TextCNN
 
     config, filters = configure("diagram"), _weights()["filters"]
     vectors = {word: vector for vector, words in word_groups(language) for word in words}
-    network = TextCNN(config, len(vectors), config.dim, classes=2).eval().requires_grad_(False)
-    network.vectors[1:] = torch.tensor(list(vectors.values()))
+    table = torch.tensor([[0] * config.dim, *vectors.values()]).float()
+    network = build_network(config, table, classes=2).eval().requires_grad_(False)
     model = Model(network, Lexicon(list(vectors)), tuple(_weights()[language]["classes"]))
+    layers = model.layers
+    layers.output_bias.zero_()
     for feature, each in enumerate(filters):
-        network.filters[model.slots(feature)] = torch.tensor(each["slots"]).float()
-        network.bias[feature] = each["bias"]
-        network.output[:, feature] = torch.tensor([-each["for_positive"], each["for_positive"]])
+        layers.filters[model.slots(feature)] = torch.tensor(each["slots"]).float()
+        layers.bias[feature] = each["bias"]
+        layers.output[:, feature] = torch.tensor([-each["for_positive"], each["for_positive"]])
     return model
 
 
 def ensure_diagram(workspace: Workspace, language: str) -> Run:
-    """The tiny model's run, stored now if it is missing or damaged."""
-    from textcnn.runs.weights import save_lexicon, save_weights
+    """The tiny model's run, stored now if it is missing, damaged or of another network.py."""
+    from textcnn.runs.weights import can_load, save_lexicon, save_weights
 
     if (run := workspace.run(DIAGRAMS[language])) is not None:
-        if run.has_model and run.status.state is State.FINISHED:
+        if run.status.state is State.FINISHED and can_load(run):
             return run
         workspace.delete(run)
     model = diagram_model(language)
@@ -66,7 +68,7 @@ def ensure_diagram(workspace: Workspace, language: str) -> Run:
         with paths.replacing(run.folder) as temporary:
             draft = Run(temporary)
             draft.write_info(info)
-            save_lexicon(draft, model.lexicon, model.network.vectors.numpy())
+            save_lexicon(draft, model.lexicon, model.vectors.numpy())
             save_weights(draft, model)
             draft.write_status(Status(State.FINISHED))
     except OSError:

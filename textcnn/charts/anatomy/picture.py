@@ -63,11 +63,11 @@ def picture(
 
 
 def _filter(trace: Trace, feature: int) -> dict[str, Any]:
-    network, bank = trace.model.network, bank_of(trace, feature)
+    layers, bank = trace.model.layers, bank_of(trace, feature)
     return {
         "number": feature,
-        "weights": _packed(network.filters.detach()[trace.model.slots(feature)].numpy()),
-        "bias": float(network.bias.detach()[feature]),
+        "weights": _packed(layers.filters[trace.model.slots(feature)].numpy()),
+        "bias": float(layers.bias[feature]),
         "map": _packed(bank.maps[feature - bank.features.start]),
     }
 
@@ -85,8 +85,8 @@ def _classes(trace: Trace, target: int) -> list[dict[str, Any]]:
         {
             "index": index,
             "colour": theme.class_colour(index),
-            "weights": _packed(model.network.output.detach()[index].numpy()),
-            "bias": float(model.network.output_bias.detach()[index]),
+            "weights": _packed(model.layers.output[index].numpy()),
+            "bias": float(model.layers.output_bias[index]),
             "probability": chances[index],
             "percent": percent(chances[index]),
             "threshold": None if model.thresholds is None else float(model.thresholds[index]),

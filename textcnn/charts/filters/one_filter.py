@@ -31,7 +31,7 @@ def facts(model: "Model", feature: int, survey: Survey | None) -> Html:
     parts = [
         column("class", filters.filter_class(model, feature)),
         column("width", model.filter_widths[feature]),
-        fact(_("Output weight"), views.signed(float(model.network.output[:, feature].max()))),
+        fact(_("Output weight"), views.signed(float(model.layers.output[:, feature].max()))),
     ]
     if survey:
         place = int(np.flatnonzero(survey.ranking == feature)[0]) + 1
@@ -104,7 +104,7 @@ def slot_words(
         tag("div", tag("h3", _("Slot {number}", number=at)), (cell(*each) for each in words))
         for at, words in enumerate(slots, 1)
     )
-    ideal = sum(words[0][1] for words in slots) + float(model.network.bias[feature])
+    ideal = sum(words[0][1] for words in slots) + float(model.layers.bias[feature])
     reading = _(
         "Together, the best words would give an activation of {ideal}.",
         ideal=f"{max(ideal, 0):.2f}",

@@ -60,9 +60,9 @@ def _falls(sorting: Sorting) -> bool:
 
 def filter_class(model: "Model", feature: int) -> Html:
     """With no output weights, a filter speaks for no class."""
-    if not model.network.output[:, feature].any():
+    if not model.layers.output[:, feature].any():
         return tag("span.quiet", "–")
-    label = int(model.network.output[:, feature].argmax())
+    label = int(model.layers.output[:, feature].argmax())
     return views.class_chip(model.classes[label], label)
 
 

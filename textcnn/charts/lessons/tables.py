@@ -106,7 +106,7 @@ def feature_grid(trace: Trace, back: Backward | None, chosen: int) -> Html:
 
 def gradient_path(trace: Trace, back: Backward, label: int, feature: int) -> Html:
     """One gradient's way from the loss to a filter's winning window."""
-    classes, weights = trace.model.classes, trace.model.network.output[:, feature].tolist()
+    classes, weights = trace.model.classes, trace.model.layers.output[:, feature].tolist()
     chance = views.percent(float(metrics.probabilities(trace.logits, False)[label]))
     errors = back.to_logits.tolist()
     products = " + ".join(

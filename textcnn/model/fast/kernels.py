@@ -1,5 +1,7 @@
 """Compiled loops over a batch laid end to end. `packed.py` says how they fit together."""
 
+import os
+from collections.abc import Callable
 from typing import Any
 
 import numba
@@ -9,16 +11,31 @@ from numba import njit, prange
 
 # Threads split `prange` loops only; numba would also split each small array assignment.
 PRANGE_ONLY: Any = {"prange": True, "numpy": False, "setitem": False}
+# GNU OpenMP does not survive a fork, and numba ends a forked child that tries it.
+PROCESS = os.getpid()
+
+
+def compiled(**options: Any) -> Callable[[Callable[..., Any]], Any]:
+    def compile_loop(loop: Callable[..., Any]) -> Any:
+        try:
+            return njit(cache=True, nogil=True, **options)(loop)
+        except RuntimeError:  # neither the package's folder nor the home folder can be written
+            return njit(nogil=True, **options)(loop)
+
+    return compile_loop
 
 
 def use_torch_threads() -> int:
     """Run on as many threads as torch does, so that one setting shares out the cores."""
-    threads = min(torch.get_num_threads(), numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
+    wanted = torch.get_num_threads()
+    threads = min(wanted, numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
     numba.set_num_threads(threads)
+    if torch.get_num_threads() != wanted:  # starting numba's pool gave torch every core
+        torch.set_num_threads(wanted)
     return threads
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def pack(
     ids: np.ndarray,
     offsets: np.ndarray,
@@ -57,7 +74,7 @@ def _keep_better(scores: np.ndarray, window: int, top: np.ndarray, where: np.nda
         where[f] = np.int32(window) if score > before else place
 
 
-@njit(cache=True, nogil=True, parallel=PRANGE_ONLY)
+@compiled(parallel=PRANGE_ONLY)
 def best_windows(
     slot_scores: np.ndarray,  # [word, slot * filter]
     tokens: np.ndarray,  # [position]
@@ -81,9 +98,9 @@ def best_windows(
             best[text], winners[text], sums[thread, 0] = -np.inf if length else 0, 0, 0
             for at in range(length):
                 row = slot_scores[tokens[start + at]]
-                before, now = sums[thread, at % 2], sums[thread, 1 - at % 2, filters:]
+                before, after = sums[thread, at % 2], sums[thread, 1 - at % 2, filters:]
                 for i in range(size):
-                    now[i] = before[i] + row[i]
+                    after[i] = before[i] + row[i]
                 end = 0
                 for bank in range(len(widths)):
                     width, margin = widths[bank], margins[bank]
@@ -93,20 +110,15 @@ def best_windows(
                     for back in range(width if at == length - 1 else 1):
                         window = at - (width - 1 - back) + margin
                         if 0 <= window <= last_window:
-                            whole = now[(end - 1 - back) * filters :]
+                            whole = after[(end - 1 - back) * filters :]
                             _keep_better(whole, window, best[text, bank], winners[text, bank])
                     # This slot moves on into the next bank's first, which must start from zero.
-                    spent = now[(end - 1) * filters :]
+                    spent = after[(end - 1) * filters :]
                     for f in range(filters):
                         spent[f] = 0
 
 
-@njit(
-    cache=True,
-    nogil=True,
-    parallel=PRANGE_ONLY,
-    fastmath={"contract"},
-)
+@compiled(parallel=PRANGE_ONLY, fastmath={"contract"})
 def backward(
     to_best: np.ndarray,  # [text, bank, filter]
     winners: np.ndarray,  # [text, bank, filter]
@@ -119,7 +131,7 @@ def backward(
     to_weights: np.ndarray,  # out: [slot, filter, dim]
     to_vectors: np.ndarray,  # out, to be summed over threads: [thread, word or none, dim]
 ) -> None:
-    """Only a winning window passes gradient, and only where ReLU and dropout let it through."""
+    """Only a winning window passes gradient, and where activation and dropout let it through."""
     texts, _, filters = to_best.shape
     threads, trained, dim = to_vectors.shape
     for thread in prange(threads):
@@ -153,4 +165,33 @@ def backward(
                         else:
                             for d in range(dim):
                                 to_slot[d] += amount * vector[d]
+            first_slot += width
+
+
+@compiled()
+def add_windows(
+    slot_scores: np.ndarray,  # [word, slot, filter]
+    tokens: np.ndarray,
+    starts: np.ndarray,
+    widths: np.ndarray,
+    margins: np.ndarray,
+    firsts: np.ndarray,  # [text], where its windows begin in `scores`
+    scores: np.ndarray,  # [window, bank, filter]
+    backwards: bool,
+) -> None:
+    """Adds each slot's score to its window's; for the gradient, the other way round."""
+    for text in range(len(starts) - 1):
+        length, first_slot = starts[text + 1] - starts[text], 0
+        for bank in range(len(widths)):
+            width, margin = widths[bank], margins[bank]
+            for window in range(max(length + 2 * margin - width, 0) + 1):
+                first, whole = window - margin, scores[firsts[text] + window, bank]
+                for slot in range(max(-first, 0), min(length - first, width)):
+                    part = slot_scores[tokens[starts[text] + first + slot], first_slot + slot]
+                    if backwards:
+                        for f in range(len(whole)):
+                            part[f] += whole[f]
+                    else:
+                        for f in range(len(whole)):
+                            whole[f] += part[f]
             first_slot += width

@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit, prange
 
-from textcnn.model.fast.kernels import PRANGE_ONLY
+from textcnn.model.fast.kernels import PRANGE_ONLY, compiled
 from textcnn.training.fast import rules
 
 _direction = njit(inline="always")(rules.direction)
@@ -11,13 +11,7 @@ _direction = njit(inline="always")(rules.direction)
 _NEGLIGIBLE, _ZERO = np.float32(1e-30), np.float32(0)
 
 
-@njit(
-    cache=True,
-    nogil=True,
-    parallel=PRANGE_ONLY,
-    error_model="numpy",
-    fastmath={"contract", "afn", "nsz", "ninf"},
-)
+@compiled(parallel=PRANGE_ONLY, error_model="numpy", fastmath={"contract", "afn", "nsz", "ninf"})
 def update_rows(
     kind: int,
     values: np.ndarray,  # [row, column]

@@ -4,7 +4,6 @@ For SGD and Adadelta that is exact: an idle row only shrinks, or its averages on
 both can be caught up later. Adam is lazy, as `torch.optim.SparseAdam` is.
 """
 
-import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -13,24 +12,20 @@ import torch
 from torch import Tensor
 
 from textcnn.config import RunConfig
+from textcnn.model.layers import BLOCK, Layers, shared_layers
 from textcnn.model.network import PADDING, TextCNN
 from textcnn.training.fast import rules
+from textcnn.training.steps import averaging_rates, learning_rates
 
-LAYERS = ("filters", "bias", "output", "output_bias")
 _L2_COVERS = {
     "output": ("output", "output_bias"),
     "layers": ("filters", "output"),
     "all": ("filters", "output"),
 }
-_BLOCK = 1024
 
-# The columns of a schedule. They are tensors so that a CUDA graph can replay with new values.
+# One step's numbers, in these columns. It is a tensor so that a CUDA graph can replay with others.
+Schedule = Tensor
 RATE, EPS, ROW_RATE, ROW_EPS, CLOCK, NEXT_CLOCK, AVERAGE_RATE = range(7)
-
-
-def learning_rates(config: RunConfig, steps: np.ndarray) -> np.ndarray:
-    """The staircase; steps count from 0."""
-    return config.learning_rate * config.decay ** (steps // config.decay_steps)
 
 
 class Optimizer:
@@ -40,28 +35,21 @@ class Optimizer:
         self._network, self._config = network, config
         self._kind = rules.KINDS[config.optimizer]
         self._update = self._update_compiled if compiled else self._update_tensors
-        self.steps = 0
+        self._steps = 0
         self._clock = 0.0
 
         # The layers share one buffer, so that a step is one pass over it.
-        self.layers = [getattr(network, name) for name in LAYERS]
-        sizes = [layer.numel() for layer in self.layers]
-        weights = network.bias.new_zeros(math.ceil(sum(sizes) / _BLOCK), _BLOCK)
+        weights, layers = shared_layers(network)
+        self.layers = Layers(*(layer.detach().requires_grad_() for layer in layers))
         self._weights, self._gradient = weights, torch.zeros_like(weights)
-        self.gradient = self._gradient.view(-1)[: sum(sizes)]
-        self.gradients: dict[str, Tensor] = {}
-        parts = zip(
-            weights.view(-1)[: sum(sizes)].split(sizes), self.gradient.split(sizes), strict=True
-        )
-        for name, layer, (values, gradient) in zip(LAYERS, self.layers, parts, strict=True):
-            layer.data = values.view_as(layer).copy_(layer.data)
-            self.gradients[name] = gradient.view_as(layer)
-        self._state = weights.new_zeros(len(weights), 2, _BLOCK)
+        self.gradient = self._gradient.view(-1)[: sum(map(torch.numel, layers))]
+        self.gradients = layers.views_of(self._gradient)
+        self._state = weights.new_zeros(len(weights), 2, BLOCK)
         self._blocks = torch.arange(len(weights))
         self._average = weights.clone() if config.averaging else None
 
-        self._vectors = network.vectors.data
-        self.trains_vectors = network.vectors.requires_grad
+        self._vectors = network.embedding.weight.data
+        self.trains_vectors = network.embedding.weight.requires_grad
         words, dim = self._vectors.shape
         self._row_state = weights.new_zeros(words if self.trains_vectors else 0, 2, dim)
         self._stamps = weights.new_zeros(words)  # the clock up to which each row is current
@@ -70,8 +58,8 @@ class Optimizer:
     def schedule(self, count: int) -> Tensor:
         """The next `count` steps' numbers: [step, column]."""
         config = self._config
-        steps = np.arange(self.steps, self.steps + count)
-        self.steps += count
+        steps = np.arange(self._steps, self._steps + count)
+        self._steps += count
         rate = learning_rates(config, steps)
         eps = row_eps = np.full(count, rules.ADADELTA_EPS)
         ticks = np.ones(count)
@@ -86,40 +74,40 @@ class Optimizer:
             ticks, row_rate = -np.log(left), row_rate / left
         after = self._clock + ticks.cumsum()
         self._clock = float(after[-1])
-        # Early on, the average forgets faster, so that the random start leaves no trace.
-        average_rate = 1 - np.minimum(config.averaging, (1 + steps) / (10 + steps))
+        average_rate = averaging_rates(config, steps)
         columns = [rate, eps, row_rate, row_eps, after - ticks, after, average_rate]
         return torch.from_numpy(np.stack(columns, 1).astype(np.float32)).to(self._weights.device)
 
-    def catch_up(self, ids: Tensor, now: Tensor) -> None:
+    def catch_up(self, ids: Tensor, rates: Schedule) -> None:
         if self._shrinks:
-            left = (self._stamps[ids] - now[CLOCK]).exp()
+            left = (self._stamps[ids] - rates[CLOCK]).exp()
             self._vectors[ids] = self._vectors[ids] * left[:, None]
-            self._stamps[ids] = now[CLOCK]
+            self._stamps[ids] = rates[CLOCK]
 
-    def step_layers(self, now: Tensor) -> None:
+    def step_layers(self, rates: Schedule) -> None:
         config = self._config
         for name in _L2_COVERS[config.l2_covers] if config.l2 else ():
-            self.gradients[name].add_(getattr(self._network, name).data, alpha=config.l2)
-        self._update(self._weights, self._state, None, self._gradient, None, now[RATE], now[EPS])
+            getattr(self.gradients, name).add_(getattr(self.layers, name).data, alpha=config.l2)
+        self._update(
+            self._weights, self._state, None, self._gradient, None, rates[RATE], rates[EPS]
+        )
         if config.max_norm:
-            self._network.output.data.renorm_(2, 0, config.max_norm)
+            self.layers.output.data.renorm_(2, 0, config.max_norm)
         if self._average is not None:
-            self._average.lerp_(self._weights, now[AVERAGE_RATE])
+            self._average.lerp_(self._weights, rates[AVERAGE_RATE])
 
-    def step_vectors(self, ids: Tensor, gradient: Tensor, now: Tensor) -> None:
+    def step_vectors(self, ids: Tensor, gradient: Tensor, rates: Schedule) -> None:
         """An id may repeat, each time with the whole of its word's gradient."""
         keep = None
         if self._kind == rules.ADADELTA:
-            keep = rules.RHO ** (now[CLOCK] - self._stamps[ids])
-            self._stamps[ids] = now[NEXT_CLOCK]
+            keep = rules.RHO ** (rates[CLOCK] - self._stamps[ids])
+            self._stamps[ids] = rates[NEXT_CLOCK]
         self._update(
-            self._vectors, self._row_state, ids, gradient, keep, now[ROW_RATE], now[ROW_EPS]
+            self._vectors, self._row_state, ids, gradient, keep, rates[ROW_RATE], rates[ROW_EPS]
         )
 
     @contextmanager
     def settled(self) -> Iterator[None]:
-        """Meanwhile the network is the one to score and keep: caught up, averaged, no dropout."""
         if self._shrinks:
             self._vectors *= (self._stamps - self._clock).exp()[:, None]
             self._stamps.fill_(self._clock)

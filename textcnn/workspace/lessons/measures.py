@@ -55,7 +55,7 @@ class Subject:
     @cached_property
     def space(self) -> WordSpace:
         model = self.classifier.model
-        return WordSpace(model, model.network.vectors.numpy())
+        return WordSpace(model, model.vectors.numpy())
 
     @property
     def groups(self) -> dict[str, list[str]]:
