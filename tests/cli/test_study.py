@@ -45,6 +45,7 @@ def test_out_gets_a_table_and_a_report_with_the_baselines(textcnn, order_csv, tm
     ("options", "cause"),
     [
         (["--vary", "dropout"], "KEY=VALUE"),
+        (["--rival", "gpt"], "Choose from: tfidf, averaged"),
         (["--folds", "1"], "between 2 and"),
         (["--preset", "sgd", "--set", "learning_rate=1000", "--set", "l2=0"], "learning rate"),
     ],
@@ -53,3 +54,28 @@ def test_bad_input_ends_with_one_message(textcnn, order_csv, options, cause):
     outcome = textcnn("study", order_csv, *TINY, *options, "--json")
     assert (outcome.code, outcome.out) == (1, "")
     assert cause in outcome.err.splitlines()[-1]
+
+
+def test_out_replaces_only_its_own_files_and_gets_no_other_column(textcnn, order_csv, tmp_path):
+    lines = order_csv.read_text(encoding="utf-8").split("\n")
+    order_csv.write_text("\n".join([f"{lines[0]},salary", *(f"{n},7" for n in lines[1:])]))
+    out = tmp_path / "out"
+    command = ["study", order_csv, "--label", "label", "--seeds", 1, "--out", out, *TINY]
+    out.mkdir()
+    (out / "results.csv").write_text("mine")
+    refused = textcnn(*command)
+    assert refused.code == 1 and "results.csv is there already" in refused.err
+    assert [(each.name, each.read_text()) for each in out.iterdir()] == [("results.csv", "mine")]
+
+    (out / "results.csv").unlink()
+    assert [textcnn(*command).code, textcnn(*command, "--final").code] == [0, 0]
+    assert not [each for each in out.rglob("*.*") if b"salary" in each.read_bytes()]
+
+
+def test_a_rival_joins_on_request(textcnn, order_csv):
+    command = ["study", order_csv, "--seeds", 1, "--set", "widths=2", "--rival", "averaged", *TINY]
+    run, rival = textcnn(*command, "--json").json
+    assert (rival["rival"], rival["rows"], rival["train_rows"]) == ("averaged", run["rows"], 480)
+    assert rival["difference"]["value"] == pytest.approx(rival["accuracy"] - run["accuracy"])
+    assert rival["difference"]["verdict"] == "worse"
+    assert rival["texts_a_second"] > 0

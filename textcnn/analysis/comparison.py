@@ -1,7 +1,7 @@
-"""Runs, or the settings of a study, side by side with the baselines."""
+"""Runs, or the settings of a study, side by side with their rivals."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -10,13 +10,16 @@ import numpy as np
 
 from textcnn import metrics
 from textcnn.analysis import differences
-from textcnn.analysis.baselines import Linear
 from textcnn.analysis.differences import Estimate, Marks, Verdict
 from textcnn.analysis.held_out import HeldOut, held_out
+from textcnn.analysis.rivals import BASELINE, RIVALS, TEXTS_TIMED, Cost, Outcome, texts_a_second
 from textcnn.config import SETTINGS
 from textcnn.messages import Message, UserError
 from textcnn.runs.records import Epoch, Info, State, Status
 from textcnn.runs.run import Run
+from textcnn.text.tokenizer import Tokenizer
+
+_BYTES_PER_WEIGHT = 4
 
 
 @dataclass(frozen=True)
@@ -56,21 +59,27 @@ class Contender:
 @dataclass(frozen=True, eq=False)
 class Result:
     name: str | Message
-    contender: Contender | None  # None for a baseline
+    contender: Contender | None  # None for a rival, and for the commonest class
     decisions: np.ndarray | None  # [seed, text]; None when its texts are not here
     scores: dict[str, Estimate]  # by measure
     texts: int
     difference: Estimate | None = None  # from the reference, in the comparison's measure
+    rival: str = ""  # its name in RIVALS, if it is one
+
+    @property
+    def random(self) -> bool:
+        """Whether another seed would change it."""
+        return RIVALS[self.rival].neural if self.rival else self.contender is not None
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    results: list[Result]  # the contenders in their order, then the baselines
+    results: list[Result]  # the contenders in their order, the rivals, and the commonest class
     split: str
     measure: str
     reference: int
     rows: HeldOut | None  # None when they were not all scored on the same texts
-    linear: Sequence[Linear] = ()  # one per fold
+    rivals: Mapping[str, Sequence[Outcome]] = field(default_factory=dict)  # one per fold
 
     @property
     def contenders(self) -> list[Contender]:
@@ -82,6 +91,18 @@ class Comparison:
         count = len(self.contenders[0].runs[0])
         return count if count > 1 else 0
 
+    @property
+    def has_asked_rivals(self) -> bool:
+        """Only then is it worth loading each run's model to time it."""
+        return bool(self.rivals.keys() - {BASELINE})
+
+    @cached_property
+    def costs(self) -> list[Cost]:
+        """Of each result but the commonest class: the mean over its seeds and folds."""
+        outcomes = self.rivals.values()
+        of_rivals = [Cost(*np.mean([each.cost for each in own], 0).tolist()) for own in outcomes]
+        return [*(_cost(each, timed=self.has_asked_rivals) for each in self.contenders), *of_rivals]
+
 
 def compare(
     contenders: Sequence[Contender],
@@ -89,11 +110,11 @@ def compare(
     test: bool = False,
     measure: str | None = None,
     reference: int = 0,
-    linear: Sequence[Linear] = (),
+    rivals: Mapping[str, Sequence[Outcome]] | None = None,
 ) -> Comparison:
     """On the dev texts unless `test`; contenders with folds always on their held-out folds.
 
-    `linear` is `baseline_of` each run in `contenders[reference].runs[0]`.
+    `rivals` has, by name, the `outcome_of` each run in `contenders[reference].runs[0]`.
     """
     split = "test" if test or len(contenders[0].runs[0]) > 1 else "dev"
     measure = measure or contenders[0].statuses[0].headline
@@ -103,15 +124,15 @@ def compare(
     if rows is None or any(each is None or each.key != rows.key for each in own_rows):
         return Comparison(results, split, measure, reference, None)
 
-    if linear:
-        said = np.concatenate([each.decisions[split] for each in linear])
-        results.append(_scored(Message("TF-IDF + linear SVM"), None, said[None], rows))
+    for name, outcomes in (rivals or {}).items():
+        said = np.concatenate([each.decisions[split] for each in outcomes])
+        results.append(_scored(Message(RIVALS[name].title), None, said[None], rows, name))
     results.append(_scored(Message("Commonest class"), None, rows.majority[None], rows))
     for at, result in enumerate(results):
         if at != reference:
             gap = _difference(result, results[reference], rows, measure)
             results[at] = replace(result, difference=gap)
-    return Comparison(results, split, measure, reference, rows, linear)
+    return Comparison(results, split, measure, reference, rows, rivals or {})
 
 
 def _result(contender: Contender, rows: HeldOut | None, split: str) -> Result:
@@ -128,9 +149,13 @@ def _result(contender: Contender, rows: HeldOut | None, split: str) -> Result:
 
 
 def _scored(
-    name: str | Message, contender: Contender | None, decisions: np.ndarray, rows: HeldOut
+    name: str | Message,
+    contender: Contender | None,
+    decisions: np.ndarray,
+    rows: HeldOut,
+    rival: str = "",
 ) -> Result:
-    result = Result(name, contender, decisions, {}, len(rows.texts))
+    result = Result(name, contender, decisions, {}, len(rows.texts), rival=rival)
     scores = {each: differences.score(_marks(result, rows, each)) for each in differences.MEASURES}
     # With many small classes macro-F1 comes out too low, which `f1_interval` allows for.
     own = (metrics.f1_interval(each, rows.targets, len(rows.classes)) for each in decisions)
@@ -150,8 +175,21 @@ def _difference(result: Result, reference: Result, rows: HeldOut, measure: str) 
 
 def _marks(result: Result, rows: HeldOut, measure: str) -> Marks:
     assert result.decisions is not None
-    random = result.contender is not None
-    return Marks.of(result.decisions, rows.targets, len(rows.classes), measure, rows.folds, random)
+    classes = len(rows.classes)
+    return Marks.of(result.decisions, rows.targets, classes, measure, rows.folds, result.random)
+
+
+def _cost(contender: Contender, timed: bool) -> Cost:
+    from textcnn.model.inference import Pooler
+    from textcnn.runs.weights import load_model
+
+    run, speed = contender.runs[0][0], 0.0
+    if timed and run.has_model and (rows := held_out([run], "dev")):
+        corpus = Tokenizer(run.info.config).corpus(rows.texts[:TEXTS_TIMED])
+        pooler = Pooler(load_model(run))
+        speed = texts_a_second(lambda: len(pooler.logits(corpus)))
+    train_rows, seconds, weights = map(contender.mean, ("train_rows", "seconds", "weights"))
+    return Cost(train_rows, seconds, speed, _BYTES_PER_WEIGHT * weights)
 
 
 def differing_settings(contenders: Sequence[Contender]) -> dict[str, list[Any]]:
@@ -178,7 +216,7 @@ def mean_curve(contender: Contender, field: str) -> np.ndarray:
 
 
 def main_pair(comparison: Comparison) -> tuple[int, int]:
-    """The places of the reference and of its strongest rival, which is a baseline if it must be."""
+    """The places of the reference and of the strongest other result, a run if there is one."""
 
     def strength(at: int) -> tuple[bool, float]:
         result = comparison.results[at]

@@ -5,14 +5,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from textcnn import paths
 from textcnn.cli import options as o
 from textcnn.cli.output import note, print_json, print_table, printable
 from textcnn.messages import UserError
-from textcnn.paths import replacing
 
 if TYPE_CHECKING:
     from textcnn.analysis.comparison import Comparison, Result
     from textcnn.workspace.studies import Study
+
+_TABLE, _REPORT = "results.csv", "report.html"
 
 
 def _study(*names: str, **details: Any) -> Any:
@@ -32,6 +34,10 @@ Ready = Annotated[
 Seeds = Annotated[int | None, _study(help="Seeds per setting; else what fits in three minutes.")]
 Folds = Annotated[int | None, _study(help="Score on this many held-out folds, not on dev.")]
 Final = Annotated[bool, _study("--final", help="Score on the test split, once settings are fixed.")]
+Rivals = Annotated[
+    list[str] | None,
+    _study("--rival", metavar="NAME", help="Also train: averaged, bilstm or transformer."),
+]
 KeepWeights = Annotated[bool, _study("--keep-weights", help="Keep each run's model too.")]
 Out = Annotated[
     Path | None,
@@ -43,6 +49,7 @@ def study(
     files: o.Files,
     vary: Vary = None, ready: Ready = "", seeds: Seeds = None, folds: Folds = None,
     final: Final = False, keep_weights: KeepWeights = False, out: Out = None,
+    rivals: Rivals = None,
     preset: o.Preset = "default", mode: o.Mode = None, vectors: o.Vectors = None,
     widths: o.Widths = None, filters: o.Filters = None, epochs: o.Epochs = None,
     seed: o.Seed = None, device: o.Device = None, pairs: o.Set = None,
@@ -59,10 +66,15 @@ def study(
     for name, values in map(o.key_and_value, vary or []):
         varied[name] = f"{varied.get(name, '')},{values}"
     options = o.read_options(text, label, label_separator, encoding, sheet, class_names, header)
+    if out:
+        paths.claim(out, [_TABLE, _REPORT])
     dataset = o.open_training_data(files, dev, test, options)
+    if out:
+        dataset = dataset.shareable()
     if folds and (dev or test):
         note("With --folds, all rows are dealt into folds, those of --dev and --test too.")
 
+    from textcnn.analysis.rivals import require_rival
     from textcnn.charts.train.runs import duration
     from textcnn.workspace.studies import Study
     from textcnn.workspace.studies.timing import timing
@@ -73,6 +85,8 @@ def study(
         dataset, varied, ready=ready, preset=preset, settings=settings, folds=folds or 0,
         seeds=1 if seeds is None else seeds, keep_weights=keep_weights,
     )  # fmt: skip
+    for name in rivals or ():
+        require_rival(name, plan.base.language)
     workspace = Workspace(out.resolve(), out.resolve()) if out else Workspace.default()
     dataset_id = workspace.add_dataset(dataset)
     if seeds is None:
@@ -87,7 +101,7 @@ def study(
         expected = duration(timing(workspace, dataset_id).of_plan(plan))
         note(f"Runs: {plan.runs}. Seeds per setting: {plan.seeds}. Expected time: {expected}.")
     _train(started)
-    _present(started, final, out, as_json)
+    _present(started, rivals or [], final, out, as_json)
 
 
 def _train(study: "Study") -> None:
@@ -111,9 +125,12 @@ def _train(study: "Study") -> None:
         raise UserError("The study was stopped. Run the same command to resume it.") from None
 
 
-def _present(study: "Study", final: bool, out: Path | None, as_json: bool) -> None:
-    from textcnn.analysis.baselines import baseline_of
+def _present(
+    study: "Study", rivals: list[str], final: bool, out: Path | None, as_json: bool
+) -> None:
     from textcnn.analysis.comparison import compare
+    from textcnn.analysis.rivals import BASELINE, RIVALS, outcome_of
+    from textcnn.workspace.rivals import train_apart
 
     standing = study.standing()
     by_variant = study.contenders(standing)
@@ -121,8 +138,13 @@ def _present(study: "Study", final: bool, out: Path | None, as_json: bool) -> No
         error = next(iter(standing.failures.values()))
         raise UserError(error.template, **error.values)
     contenders = list(by_variant.values())
-    linear = list(map(baseline_of, contenders[0].runs[0])) if out or not as_json else []
-    comparison = compare(contenders, test=final, linear=linear)
+    rivalled = contenders[0].runs[0]
+    for name in rivals:
+        note(f"Training the rival: {RIVALS[name].title}")
+        train_apart(study.workspace, name, rivalled)
+    shown = [BASELINE, *rivals] if out or not as_json else rivals
+    outcomes = {name: [outcome_of(name, run) for run in rivalled] for name in shown}
+    comparison = compare(contenders, test=final, rivals=outcomes)
     if out:
         _write_files(study, comparison, out)
     if not as_json:
@@ -138,22 +160,31 @@ def _present(study: "Study", final: bool, out: Path | None, as_json: bool) -> No
             "config": variant.config.to_json(),
         }
         for number, variant in enumerate(study.plan.variants)
+    ] + [
+        {"rival": result.rival, **_scores(result, comparison)}
+        for result in comparison.results if result.rival in rivals
     ])  # fmt: skip
 
 
 def _scores(result: "Result | None", comparison: "Comparison") -> dict[str, Any]:
-    if result is None or result.contender is None:
+    if result is None:
         return {"accuracy": None, "interval": None}
     accuracy, gap = result.scores["accuracy"], result.difference
+    if contender := result.contender:
+        own: dict[str, Any] = {
+            "runs": len(contender.statuses),
+            "seconds": contender.mean("seconds"),
+        }
+        own |= {"vectors": contender.statuses[0].vectors or None}
+    else:
+        own = comparison.costs[comparison.results.index(result)]._asdict()
     return {
         "accuracy": accuracy.value,
         "interval": accuracy[1:],
         "macro_f1": result.scores["macro_f1"].value,
         "scored_on": "folds" if comparison.folds else comparison.split,
         "rows": result.texts,
-        "runs": len(result.contender.statuses),
-        "seconds": result.contender.mean("seconds"),
-        "vectors": result.contender.statuses[0].vectors or None,
+        **own,
         "difference": gap and {
             "in": comparison.measure, "value": gap.value, "interval": gap[1:],
             "verdict": gap.verdict,
@@ -174,6 +205,15 @@ def _print(comparison: "Comparison") -> None:
     measure = "accuracy" if comparison.measure == "accuracy" else "macro-F1"
     header = ["", "accuracy", "macro-F1", f"difference in {measure}", "verdict"]
     print_table(header, map(row, comparison.results))
+    if comparison.has_asked_rivals:
+        print()
+        names = (result.name for result in comparison.results)
+        figures = (
+            [f"{rows:,.0f}", f"{seconds:.1f}", f"{speed:,.0f}" * bool(speed), f"{size / 1e6:.1f}"]
+            for rows, seconds, speed, size in comparison.costs
+        )
+        header = ["", "training texts", "seconds", "texts a second", "MB"]
+        print_table(header, ([name, *own] for name, own in zip(names, figures, strict=False)))
     print(f"\n{printable(compare.conclusion(comparison))}\n{compare.basis(comparison)}")
 
 
@@ -181,9 +221,6 @@ def _write_files(study: "Study", comparison: "Comparison", out: Path) -> None:
     from textcnn.charts.compare.report import report, results_sheet
     from textcnn.data.export import to_csv
 
-    with replacing(out / "results.csv") as temporary:
-        temporary.write_bytes(to_csv(results_sheet(comparison)))
-    with replacing(out / "report.html") as temporary:
-        page = report(comparison, study.plan.title, facts=study.plan.notes)
-        temporary.write_text(page, encoding="utf-8")
-    note(f"Wrote results.csv and report.html in {out}")
+    page = report(comparison, study.plan.title, facts=study.plan.notes)
+    paths.write_claimed(out, {_TABLE: to_csv(results_sheet(comparison)), _REPORT: page.encode()})
+    note(f"Wrote {_TABLE} and {_REPORT} in {out}")

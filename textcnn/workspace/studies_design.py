@@ -92,7 +92,7 @@ def plan_study(
             names=", ".join(sorted(varied)),
         )
 
-    base = replace(base, preset=preset, keep_weights=keep_weights)
+    base = replace(base, dataset=dataset.id, preset=preset, keep_weights=keep_weights)
     notes = [
         *_about_vectors(list(variants), sources),
         *_about_rates(list(variants), varied, fixed),

@@ -9,7 +9,7 @@ from textcnn.analysis import comparison as analysis
 from textcnn.analysis.comparison import Comparison, Contender, Disagreements
 from textcnn.analysis.held_out import HeldOut
 from textcnn.charts import theme, views
-from textcnn.charts.compare.verdict import MEASURE_NAMES, colour, swatch
+from textcnn.charts.compare.verdict import MEASURE_NAMES, colour, result_name, swatch
 from textcnn.charts.markup import Html, join, plotly_text, shorten, tag
 from textcnn.charts.train.runs import duration
 from textcnn.config import SETTINGS
@@ -64,7 +64,7 @@ def about_curves(comparison: Comparison) -> Html:
 
 
 def settings_table(contenders: Sequence[Contender]) -> Html:
-    """The settings that differ, then time and size: one column per contender."""
+    """The settings that differ: one column per contender."""
     differing = analysis.differing_settings(contenders)
     differing.pop("vectors", None)
     rows = {
@@ -78,10 +78,8 @@ def settings_table(contenders: Sequence[Contender]) -> Html:
     rows |= {title: cells for title, cells in facts.items() if len(set(cells)) > 1}
     rows |= {
         _("Word vectors"): list(map(vectors_name, contenders)),
-        _("Training texts"): [f"{each.mean('train_rows'):,.0f}" for each in contenders],
         _("Epoch kept, of those trained"): list(map(_epochs, contenders)),
-        _("Time per run"): list(map(_time, contenders)),
-        _("Weights"): list(map(_size, contenders)),
+        _("Weights"): [f"{each.mean('weights'):,.0f}" for each in contenders],
     }
 
     def table(columns: Sequence[int]) -> Html:
@@ -108,14 +106,37 @@ def _epochs(contender: Contender) -> str:
     return f"{round(contender.mean('best_epoch'), 1):g} / {round(contender.mean('epochs'), 1):g}"
 
 
-def _time(contender: Contender) -> str:
-    seconds = contender.mean("seconds")
+def costs_table(comparison: Comparison) -> Html:
+    """What each run and rival takes to train, to use and to keep."""
+    costs = comparison.costs
+    columns = {
+        _("Training texts"): [f"{each.train_rows:,.0f}" for each in costs],
+        _("Time per run"): [_time(each.seconds) for each in costs],
+        _("Size"): [_size(each.size) for each in costs],
+    }
+    how = _("Rivals train on one core, and a run on whatever its device has.")
+    if comparison.has_asked_rivals:
+        rounded = (float(f"{each.texts_a_second:.2g}") for each in costs)
+        columns[_("Texts a second")] = [f"{each:,.0f}" if each else "–" for each in rounded]
+        how += " " + _("Texts a second are on one core, without cutting the text into words.")
+
+    def row(at: int) -> Html:
+        name = tag("th", result_name(at, comparison.results[at]))
+        return tag("tr", name, (tag("td", cells[at]) for cells in columns.values()))
+
+    head = tag("thead", tag("tr", tag("td"), (tag("th", title) for title in columns)))
+    table = tag("table.lab-table.cmp-costs", head, tag("tbody", map(row, range(len(costs)))))
+    return join(tag("div.cmp-scroll", table), views.note(how) if comparison.rivals else None)
+
+
+def _time(seconds: float) -> str:
     return _("{count} s", count=f"{seconds:.1f}") if seconds < 90 else duration(seconds)
 
 
-def _size(contender: Contender) -> str:
-    weights = contender.mean("weights")
-    return f"{weights:,.0f} ({4 * weights / 1e6:.1f} MB)" if weights else "–"
+def _size(size: float) -> str:
+    if not size:
+        return "–"
+    return f"{size / 1e6:.1f} MB" if size >= 1e5 else f"{size / 1e3:.1f} kB"
 
 
 def published_table(comparison: Comparison) -> Html | None:

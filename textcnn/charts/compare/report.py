@@ -1,24 +1,23 @@
 """A comparison to take away: a table for a spreadsheet, and one HTML file that prints."""
 
-import datetime
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, starmap, zip_longest
 from typing import Any
 
 import numpy as np
 
-from textcnn import paths
 from textcnn.analysis import comparison as analysis
 from textcnn.analysis.comparison import Comparison, Result
-from textcnn.charts import theme, views
+from textcnn.analysis.rivals import Cost
+from textcnn.charts import views
 from textcnn.charts.compare import details
 from textcnn.charts.compare import verdict as compare
+from textcnn.charts.compare.printable import printable
 from textcnn.charts.markup import Html, join, shorten, tag
 from textcnn.config import SETTINGS
-from textcnn.messages import _, language
+from textcnn.messages import _
 from textcnn.workspace.studies.plan import value_text
 
-_STYLES = ("styles/views.css", "styles/compare.css", "report/report.css")
 _TEXTS_PER_SIDE = 4
 _WIDTH, _HEIGHT, _LEFT, _RIGHT, _TOP, _BOTTOM = 360, 220, 44, 12, 24, 36
 
@@ -26,7 +25,7 @@ _WIDTH, _HEIGHT, _LEFT, _RIGHT, _TOP, _BOTTOM = 360, 220, 44, 12, 24, 36
 def results_sheet(comparison: Comparison) -> dict[str, list[Any]]:
     """Columns for `to_csv`: a row for each contender and baseline. Scores are fractions."""
 
-    def row(result: Result) -> dict[str, Any]:
+    def row(result: Result, cost: Cost | None) -> dict[str, Any]:
         cells: dict[str, Any] = {"name": str(result.name), "texts": result.texts}
         cells["scored_on"] = f"{comparison.folds} folds" if comparison.folds else comparison.split
         for name, score in chain(result.scores.items(), [("difference", result.difference)]):
@@ -36,15 +35,17 @@ def results_sheet(comparison: Comparison) -> dict[str, list[Any]]:
         if comparison.rows:
             cells["difference_in"] = comparison.measure
             cells["reference"] = str(comparison.results[comparison.reference].name)
+        if cost:
+            cells |= {name: round(value, 2) or None for name, value in cost._asdict().items()}
         if contender := result.contender:
             cells |= {"dataset": contender.info.dataset_name, "seeds": len(contender.runs)}
-            cells |= {name: round(contender.mean(name), 2) for name in ("seconds", "weights")}
+            cells["weights"] = round(contender.mean("weights"), 2)
             config = contender.info.config
             cells |= {name: value_text(getattr(config, name)) for name in SETTINGS}
             cells["vectors"] = details.vectors_name(contender)
         return cells
 
-    rows = list(map(row, comparison.results))
+    rows = list(starmap(row, zip_longest(comparison.results, comparison.costs)))
     return {name: [each.get(name) for each in rows] for name in rows[0]}
 
 
@@ -57,9 +58,7 @@ def report(
     facts: Sequence[object] = (),
 ) -> str:
     """A page with no script and nothing to fetch. `facts` are a study's own notes."""
-    byline = " · ".join(filter(None, [author.strip(), str(datetime.date.today()), "TextCNN Lab"]))
     body = [
-        tag("header", tag("h1", title), tag("p.byline", byline)),
         tag(
             "section",
             compare.headline(comparison),
@@ -72,19 +71,13 @@ def report(
         _section(_("Curves"), _curves(comparison), details.about_curves(comparison)),
         _section(
             _("Settings, time and size"),
+            details.costs_table(comparison),
             details.settings_table(comparison.contenders),
             views.note(_shared_settings(comparison)),
         ),
         _disagreements(comparison),
     ]
-    styles = "".join((paths.ASSETS / name).read_text(encoding="utf-8") for name in _STYLES)
-    head = tag(
-        "head",
-        Html('<meta charset="utf-8"><meta name="viewport" content="width=device-width">'),
-        tag("title", title),
-        tag("style", Html(theme.css_variables() + styles)),
-    )
-    return "<!doctype html>" + tag("html", head, tag("body.lab", body), lang=language.get())
+    return printable(title, author, body, "styles/compare.css")
 
 
 def _section(title: str, *content: object) -> Html:

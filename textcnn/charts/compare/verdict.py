@@ -41,19 +41,18 @@ def conclusion(comparison: Comparison) -> str:
         if any(result.decisions is None for result in comparison.results):
             return _("The texts of a run are not here, so these runs cannot be ranked.")
         return _("These runs were scored on different texts, so they cannot be ranked.")
-    if comparison.linear and len(comparison.contenders) > 1:
-        linear, measure = comparison.results[-2], comparison.measure
-        best = max(comparison.results, key=lambda result: result.scores[measure].value)
-        if best is linear and linear.difference and linear.difference.verdict is Verdict.BETTER:
-            return f"{_ranking(comparison)} {_('The linear baseline scores highest.')}"
+    if len(comparison.contenders) > 1:
+        best = max(comparison.results, key=lambda result: result.scores[comparison.measure].value)
+        if best.rival and best.difference and best.difference.verdict is Verdict.BETTER:
+            return f"{_ranking(comparison)} {_('“{name}” scores highest.', name=best.name)}"
     return _ranking(comparison)
 
 
 def _ranking(comparison: Comparison) -> str:
     reference = shorten(str(comparison.results[comparison.reference].name), 60)
     gaps = [(each, each.difference) for each in comparison.results if each.difference]
-    # A lone run is judged against the strongest baseline.
-    rivals = [pair for pair in gaps if pair[0].contender] or gaps[:1]
+    # A lone run is judged against its strongest rival.
+    rivals = [pair for pair in gaps if pair[0].contender] or [max(gaps, key=lambda p: p[1].value)]
     best, gap = max(rivals, key=lambda pair: (pair[1].verdict is Verdict.BETTER, pair[1].value))
     facts = {"name": shorten(str(best.name), 60), "reference": reference}
     size = f"{100 * abs(gap.value):.1f}"
@@ -124,13 +123,8 @@ def method(comparison: Comparison) -> list[str]:
         lines.append(_("Dev scores are a little high, since the dev texts chose the best epoch."))
     if comparison.contenders[0].info.multi_label:
         lines.append(_("Accuracy counts a text only when all of its labels are right."))
-    if comparison.linear:
-        lines.append(
-            _(
-                "The linear baseline learnt from {rows:,} training texts, with C chosen on dev.",
-                rows=comparison.linear[0].train_rows,
-            )
-        )
+    if comparison.rivals:
+        lines.append(_("Each rival is trained once, and its constant or epoch is chosen on dev."))
     return lines
 
 
@@ -145,7 +139,7 @@ def results_table(comparison: Comparison, *, clickable: bool = False) -> Html:
     def row(at: int, result: Result) -> Html:
         score = result.scores[comparison.measure]
         cells = [
-            tag("th", _name(at, result), title=result.name),
+            tag("th", result_name(at, result), title=result.name),
             tag("td", tag("b", f"{score.value:.1%}"), tag("small", score_range(score))),
         ]
         if comparison.rows is None:
@@ -171,7 +165,7 @@ def results_table(comparison: Comparison, *, clickable: bool = False) -> Html:
     return tag("div.cmp-scroll", table)
 
 
-def _name(at: int, result: Result) -> Html:
+def result_name(at: int, result: Result) -> Html:
     if (contender := result.contender) is None:
         return join(tag("i.cmp-swatch"), result.name)
     remark = None

@@ -69,7 +69,8 @@ def _choose_runs(current: Run) -> list[Run]:
         chosen = [each for each in dict.fromkeys(named.split()) if each in scored][:MOST_RUNS]
     else:
         anchor = infos.get(current.id) or next(iter(infos.values()), None)
-        alike = [each for each, info in infos.items() if anchor and info.dataset == anchor.dataset]
+        wanted = anchor and anchor.fingerprint
+        alike = [each for each, info in infos.items() if info.fingerprint == wanted]
         chosen = [
             each for at, each in enumerate(alike) if at < _RUNS_AT_FIRST or each == current.id
         ]

@@ -1,22 +1,21 @@
 """A comparison on the page: the verdict first, then one tab of detail at a time."""
 
-from collections.abc import Callable, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Hashable, Iterable, Sequence
 
 import streamlit as st
 
-from textcnn.analysis.baselines import Linear
 from textcnn.analysis.comparison import Comparison, Contender, compare
+from textcnn.analysis.rivals import BASELINE, RIVALS, Outcome
 from textcnn.charts import views
 from textcnn.charts.compare import details as compare_details
 from textcnn.charts.compare import verdict as charts
 from textcnn.charts.markup import join
 from textcnn.messages import _
 from textcnn.runs.run import STATUS
-from textcnn.ui.compare.baseline import await_baseline, baseline
+from textcnn.ui.cache import cached
+from textcnn.ui.compare.rivals import await_rival, offer_rivals, trained_rivals
 from textcnn.ui.compare.tabs import show_tabs
 from textcnn.ui.components import show_html
-from textcnn.ui.errors import showing_errors
 from textcnn.ui.language import current_language
 
 
@@ -42,21 +41,20 @@ def show_results(
             help=_("Choose settings by the dev scores, and look at these once, at the end."),
         )
 
-    # A run that is trained again keeps its id.
-    stamp = tuple((run.folder / STATUS).stat().st_mtime_ns for run in first_runs)
-    coming = baseline(contenders[reference].runs[0], stamp[reference])
-    linear = coming.result() if coming.done() and not coming.exception() else ()
-    comparison = _compared(tuple(contenders), stamp, test, measure, reference, linear)
+    rivalled = contenders[reference].runs[0]
+    rivals = trained_rivals(rivalled)
+    comparison = _compared(tuple(contenders), rivals, test, measure, reference)
 
     def choose_reference(at: int) -> None:
         st.session_state[f"compare.reference.{key}"] = first_runs[at]
 
     with answer:
         _show_answer(comparison, facts, choose_reference)
-        if comparison.rows and not linear:
-            with showing_errors():
-                await_baseline(coming)
+        if comparison.rows and BASELINE not in rivals:
+            await_rival(BASELINE, rivalled)
     with options:
+        if comparison.rows:
+            offer_rivals([name for name in RIVALS if name not in (BASELINE, *rivals)], rivalled)
         if table := compare_details.published_table(comparison):
             show_html(table)
         if below:
@@ -93,13 +91,19 @@ def _choose_measure(headline: str, key: str) -> str:
     return chosen or headline
 
 
-@lru_cache(8)
+def _identity(contenders: Sequence[Contender], rivals: Iterable[str], *choices: object) -> Hashable:
+    """A run keeps its id when it is trained again, and when its texts are imported."""
+    runs = [each.runs[0][0] for each in contenders]
+    stamps = (((run.folder / STATUS).stat().st_mtime_ns, run.has_dataset) for run in runs)
+    return contenders, *stamps, *rivals, *choices
+
+
+@cached(8, key=_identity)
 def _compared(
     contenders: tuple[Contender, ...],
-    stamp: tuple[int, ...],
+    rivals: dict[str, list[Outcome]],
     test: bool,
     measure: str,
     reference: int,
-    linear: tuple[Linear, ...],
 ) -> Comparison:
-    return compare(contenders, test=test, measure=measure, reference=reference, linear=linear)
+    return compare(contenders, test=test, measure=measure, reference=reference, rivals=rivals)

@@ -1,7 +1,7 @@
 """The form for a new study, with its number of runs and its time beside it."""
 
 import json
-from functools import lru_cache
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from textcnn.config import CORPUS_VECTORS, PRESETS, SETTINGS, RunConfig, configu
 from textcnn.data.dataset import Dataset
 from textcnn.messages import _
 from textcnn.ui import state
+from textcnn.ui.cache import cached
 from textcnn.ui.components import show_html
 from textcnn.ui.errors import showing_errors
 from textcnn.ui.home import current_workspace
@@ -182,12 +183,13 @@ def _choose_vectors(
     return None if picked is None else picked | {"mode": mode}
 
 
-@lru_cache(16)
+@cached(16)
 def _plan(folder: Path, request: str) -> Plan:
-    return plan_study(_dataset(folder), seeds=1, **json.loads(request))
+    plan = plan_study(_dataset(folder), seeds=1, **json.loads(request))
+    return replace(plan, base=replace(plan.base, dataset=folder.name))
 
 
-@lru_cache(1)
+@cached(1)
 def _dataset(folder: Path) -> Dataset:
     return Dataset.load(folder)
 

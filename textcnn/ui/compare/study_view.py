@@ -1,7 +1,5 @@
 """One study: its progress, the buttons to stop, resume and delete it, and its results so far."""
 
-from collections.abc import Iterator
-from itertools import count
 from typing import Any
 
 import streamlit as st
@@ -11,12 +9,12 @@ from textcnn.charts.markup import join, tag
 from textcnn.charts.train.runs import duration, state_badge
 from textcnn.messages import UserError, _
 from textcnn.runs.records import State
-from textcnn.ui import state
+from textcnn.ui import jobs, state
 from textcnn.ui.compare.results import show_results
 from textcnn.ui.components import show_html
 from textcnn.ui.errors import show_error, showing_errors
 from textcnn.ui.inert import plain
-from textcnn.ui.language import current_language, fragment
+from textcnn.ui.language import current_language
 from textcnn.ui.models import distinct_labels
 from textcnn.ui.navigation import open_run
 from textcnn.ui.progress import show_turn
@@ -35,7 +33,13 @@ def show_study(study: Study, bar: Any) -> None:
     contenders = study.contenders(standing)
     with st.container(gap="xsmall"):
         if standing.active:
-            fragment(_progress, run_every=_POLL_SECONDS)(study, _shown(study, standing), count())
+            drawn = _shown(study, standing)
+            jobs.poll(
+                _progress,
+                study,
+                until=lambda: _shown(study, study.standing()) != drawn,
+                seconds=_POLL_SECONDS,
+            )
         elif standing.state is not State.FINISHED:
             _resume(study, standing)
         failed: dict[str, list[str]] = {}
@@ -100,22 +104,20 @@ def _count(standing: Standing) -> str:
     )
 
 
-def _progress(study: Study, drawn: object, polls: Iterator[int]) -> None:
+def _progress(study: Study) -> None:
     standing = study.standing()
-    if next(polls) and _shown(study, standing) != drawn:  # never while the page is half drawn
-        st.rerun()
     states = {status.state: slot for slot, status in standing.statuses.items()}
     slot = states.get(State.RUNNING)
     if slot is None:
-        now = _("Waiting in the queue.")
+        doing = _("Waiting in the queue.")
     elif study.run(slot).stop_requested:
-        now = _("Stopping…")
+        doing = _("Stopping…")
     else:
-        now = _("Training “{name}”.", name=study.plan.variants[slot.variant].name)
+        doing = _("Training “{name}”.", name=study.plan.variants[slot.variant].name)
     left = _("About {time} left.", time=duration(seconds_left(study, standing)))
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
         done = len(standing.finished) / standing.total
-        st.progress(done, plain(f"{_count(standing)} {left} {now}"))
+        st.progress(done, plain(f"{_count(standing)} {left} {doing}"))
         st.button(_("Stop"), icon=":material/stop:", on_click=study.stop)
     show_turn()
 

@@ -10,6 +10,7 @@ from textcnn.analysis.comparison import Comparison, disagreements, main_pair
 from textcnn.charts import views
 from textcnn.charts.compare import details
 from textcnn.charts.compare.report import report, results_sheet
+from textcnn.charts.markup import join
 from textcnn.messages import _
 from textcnn.ui.components import mount, show, show_html
 from textcnn.ui.language import current_language, fragment
@@ -42,7 +43,7 @@ def _curves(comparison: Comparison) -> None:
 
 
 def _settings(comparison: Comparison) -> None:
-    show_html(details.settings_table(comparison.contenders))
+    show_html(join(details.costs_table(comparison), details.settings_table(comparison.contenders)))
 
 
 def _disagreements(comparison: Comparison) -> None:

@@ -1,7 +1,6 @@
 """The pictures and toys that go with a lesson's `exhibit`. They use the first seed's models."""
 
 from collections.abc import Callable
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,7 @@ from textcnn.charts.markup import join
 from textcnn.data.dataset import Split
 from textcnn.messages import _
 from textcnn.model.trace import trace
+from textcnn.ui.cache import cached
 from textcnn.ui.components import show, show_html
 from textcnn.ui.inert import plain
 from textcnn.ui.language import fragment
@@ -223,7 +223,7 @@ def _shortcut(result: Result) -> None:
             st.button(_("Switch all back on"), on_click=switch_off, args=[()], disabled=not off)
 
 
-@lru_cache(4)
+@cached(4)
 def _phrases(subject: Subject) -> list[list[Ngram]]:
     return top_ngrams(subject.classifier.pooler, subject.examples[Split.TRAIN].corpus, _PHRASES)
 

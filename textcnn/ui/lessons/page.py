@@ -1,6 +1,5 @@
 """One lesson: its question, the button that runs it, and its picture and reading."""
 
-from functools import lru_cache
 from pathlib import Path
 
 import streamlit as st
@@ -11,15 +10,16 @@ from textcnn.charts.lessons import tables as lesson_tables
 from textcnn.config import SETTINGS
 from textcnn.messages import UserError, _
 from textcnn.runs.records import State
-from textcnn.ui import state
+from textcnn.ui import jobs, state
+from textcnn.ui.cache import cached
 from textcnn.ui.components import show_html
 from textcnn.ui.errors import show_error
 from textcnn.ui.home import current_workspace
 from textcnn.ui.inert import plain
-from textcnn.ui.language import current_language, fragment
+from textcnn.ui.language import current_language
 from textcnn.ui.lessons import exhibits
 from textcnn.ui.navigation import page_button
-from textcnn.ui.progress import POLL_SECONDS, show_turn
+from textcnn.ui.progress import show_turn
 from textcnn.ui.settings_form import setting_text
 from textcnn.ui.train.vector_picker import show_download
 from textcnn.workspace.lessons.experiment import Experiment, Result
@@ -59,7 +59,7 @@ def show_lesson(experiment: Experiment) -> None:
         else:
             with st.container(key="lab-lesson-start"):
                 if study and standing and standing.active:
-                    fragment(_progress, run_every=POLL_SECONDS)(study)
+                    jobs.poll(_progress, study, until=lambda: not study.standing().active)
                 else:
                     _offer(experiment, standing)
             show_html(lessons.preview(lesson, experiment.dataset))
@@ -72,12 +72,12 @@ def _experiment(path: Path) -> Experiment:
     return _read(path, current_language(), changed)
 
 
-@lru_cache(64)
+@cached(64)
 def _read(path: Path, language: str, changed: int) -> Experiment:
     return Experiment(read_lesson(path, language))
 
 
-@lru_cache(36)  # one for each of a class
+@cached(36)  # one for each of a class
 def _result(lesson: Lesson, study: Study) -> Result:
     """A study that is run again gives the same numbers."""
     return Result(lesson, study)
@@ -103,8 +103,6 @@ def _offer(experiment: Experiment, standing: Standing | None) -> None:
 
 def _progress(study: Study) -> None:
     standing = study.standing()
-    if not standing.active:
-        st.rerun()
     done = len(standing.finished)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         text = _("Trained {done} of {runs} models", done=done, runs=standing.total)

@@ -74,6 +74,8 @@ class Study:
     @classmethod
     def create(cls, workspace: Workspace, plan: Plan) -> "Study":
         """Store the plan, unless it is there already. Its data set must be in the workspace."""
+        if plan.base.dataset not in workspace.dataset_ids():  # as format 1 stored it
+            plan = replace(plan, base=replace(plan.base, dataset=plan.base.fingerprint))
         workspace.adopt_dataset(plan.base.dataset)
         if (study := find_planned(workspace, plan)) is None:
             study = cls(workspace, plan.id)

@@ -77,7 +77,7 @@ class Plan:
         """The same for the same experiment, so that asking again resumes it."""
         configs = [variant.config.to_json() for variant in self.variants]
         shape = [self.seeds, self.folds, self.ready, self.vectors, self.base.keep_weights]
-        content = json.dumps([self.base.dataset, configs, shape])
+        content = json.dumps([self.base.fingerprint, configs, shape])
         return hashlib.sha256(content.encode()).hexdigest()[:10]
 
     def repeated(self, seeds: int) -> "Plan":

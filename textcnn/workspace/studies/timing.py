@@ -7,7 +7,7 @@ from statistics import fmean, median
 
 from textcnn.config import CORPUS_VECTORS, RunConfig
 from textcnn.data.dataset import Dataset, Split
-from textcnn.runs.records import State
+from textcnn.runs.records import State, fingerprint_of
 from textcnn.runs.run import Run
 from textcnn.text.characters import is_han
 from textcnn.vectors.word2vec import passes
@@ -73,7 +73,7 @@ def timing(workspace: Workspace, dataset_id: str, *, corrected: bool = True) -> 
         status = run.status
         if status.state is State.FINISHED and status.seconds:
             info = run.info
-            if info.dataset == dataset_id and not info.parent:
+            if info.fingerprint == fingerprint_of(dataset_id) and not info.parent:
                 folds = info.fold.folds if info.fold else 0
                 ratios.append(status.seconds / formula.of_run(info.config, folds))
         if len(ratios) == _RUNS_CONSULTED:

@@ -1,0 +1,105 @@
+"""Trains a rival in a process of its own, on one core, so that the web server stays responsive.
+
+The process prints one line of JSON at a time: how far it has come, or the message of an error.
+"""
+
+import json
+import math
+import os
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from textcnn.analysis.rivals import RIVALS, outcome_of
+from textcnn.messages import Message, UserError
+from textcnn.runs.run import Run
+from textcnn.runs.storage import storage_advice
+from textcnn.workspace.classroom import limits
+from textcnn.workspace.workspace import Workspace
+
+_SECONDS_BETWEEN_REPORTS = 0.2
+_ONE_CORE = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_turns = {name: threading.Lock() for name in RIVALS}  # a class starts one of each kind at a time
+
+
+def train_apart(
+    workspace: Workspace,
+    name: str,
+    runs: Sequence[Run],
+    progress: Callable[[float], object] = lambda done: None,
+) -> None:
+    """Make `outcome_of` each run. To stop it, raise an exception in `progress`."""
+    if RIVALS[name].neural:
+        limits.require_own_inputs(workspace.home, workspace.folder, runs[0].info.config)
+    allowed = limits.limits_of(workspace.home, workspace.folder)
+    while not _turns[name].acquire(timeout=_SECONDS_BETWEEN_REPORTS):
+        progress(0)
+    try:
+        _watch(name, runs, progress, allowed.run_seconds * len(runs) if allowed else math.inf)
+    finally:
+        _turns[name].release()
+
+
+def _watch(
+    name: str, runs: Sequence[Run], progress: Callable[[float], object], most_seconds: float
+) -> None:
+    command = [sys.executable, "-P", "-m", __name__, name, *(str(run.folder) for run in runs)]
+    search = [str(Path(__file__).resolve().parents[2]), os.environ.get("PYTHONPATH")]
+    environment = os.environ | _ONE_CORE | {"PYTHONPATH": os.pathsep.join(filter(None, search))}
+    title, deadline = Message(RIVALS[name].title), time.monotonic() + most_seconds
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment) as process:
+        try:
+            for said in map(json.loads, process.stdout or ()):
+                if isinstance(said, dict):
+                    error = Message.from_json(said)
+                    raise UserError(error.template, **error.values)
+                if time.monotonic() > deadline:
+                    raise UserError(
+                        "“{rival}” needs more than the {seconds} seconds that this class allows. "
+                        "Try it on a smaller data set.",
+                        rival=title,
+                        seconds=most_seconds,
+                    )
+                progress(said)
+        except BaseException:
+            process.kill()
+            raise
+    if process.returncode:
+        raise UserError("“{rival}” could not be trained. The terminal shows why.", rival=title)
+
+
+def _main(name: str, *folders: str) -> None:
+    parent, sys.stdout = sys.stdout.fileno(), sys.stderr  # whatever a library prints is no report
+    done = 0.0
+
+    def say(value: object) -> None:
+        try:
+            os.write(parent, f"{json.dumps(value)}\n".encode())
+        except OSError:  # nobody waits for it any longer
+            os._exit(1)
+
+    def keep_reporting() -> None:
+        while True:
+            say(done)
+            time.sleep(_SECONDS_BETWEEN_REPORTS)
+
+    def advance(number: int, share: float) -> None:
+        nonlocal done
+        done = (number + share) / len(folders)
+
+    threading.Thread(target=keep_reporting, daemon=True).start()
+    try:
+        for number, folder in enumerate(folders):
+            outcome_of(name, Run(Path(folder)), partial(advance, number))
+    except (UserError, OSError) as error:
+        if not (advice := error.message if isinstance(error, UserError) else storage_advice(error)):
+            raise
+        say(advice.to_json())
+
+
+if __name__ == "__main__":
+    _main(*sys.argv[1:])
