@@ -28,9 +28,9 @@ def test_a_gradient_reaches_only_the_winning_window_of_an_open_filter(model):
     back = probes.backward(model, ["a", "b", "a", "b"], label=0)
     yes = np.exp(2) / (1 + np.exp(2))
     assert back.loss == pytest.approx(-np.log(1 - yes))
-    assert back.to_logits == pytest.approx([-yes, yes])
-    assert back.to_pooled == pytest.approx([yes, -yes])
-    assert back.to_maps[0] == pytest.approx(np.array([[0, yes, 0, 0], [0, 0, 0, 0]]))
+    assert back.logit_gradients == pytest.approx([-yes, yes])
+    assert back.pooled_gradients == pytest.approx([yes, -yes])
+    assert back.map_gradients[0] == pytest.approx(np.array([[0, yes, 0, 0], [0, 0, 0, 0]]))
     assert back.zeros == 7 / 8
 
 

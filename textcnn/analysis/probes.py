@@ -61,14 +61,16 @@ class Backward(NamedTuple):
     """One text's loss and its gradients, from the loss back to the feature maps."""
 
     loss: float
-    to_logits: np.ndarray  # [class]
-    to_pooled: np.ndarray  # [feature]
-    to_maps: list[np.ndarray]  # per bank, [filter, window], by the scores before bias and ReLU
+    logit_gradients: np.ndarray  # [class]
+    pooled_gradients: np.ndarray  # [feature]
+    map_gradients: list[
+        np.ndarray
+    ]  # per bank, [filter, window], by the scores before bias and ReLU
 
     @property
     def zeros(self) -> float:
         """The share of the feature maps' cells that get no gradient."""
-        return float(np.concatenate([bank.ravel() == 0 for bank in self.to_maps]).mean())
+        return float(np.concatenate([bank.ravel() == 0 for bank in self.map_gradients]).mean())
 
 
 def backward(model: Model, words: Sequence[str], label: int) -> Backward:
@@ -86,8 +88,8 @@ def backward(model: Model, words: Sequence[str], label: int) -> Backward:
         # In double precision, since a sure answer's gradient would round to zero.
         loss = F.cross_entropy(logits.double(), torch.tensor(label))
         gradients = torch.autograd.grad(loss, [logits, pooled, *scores])
-    to_logits, to_pooled, *to_maps = (each.numpy() for each in gradients)
-    return Backward(loss.item(), to_logits, to_pooled, to_maps)
+    logit_gradients, pooled_gradients, *map_gradients = (each.numpy() for each in gradients)
+    return Backward(loss.item(), logit_gradients, pooled_gradients, map_gradients)
 
 
 class Masks(NamedTuple):

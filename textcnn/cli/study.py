@@ -29,7 +29,7 @@ Vary = Annotated[
     ),
 ]
 Ready = Annotated[
-    str, _study(help="A ready-made study: modes, switches, word2vec, l2, dropout or decay.")
+    str, _study(help="A ready-made study: modes, pooling, switches, word2vec, l2, dropout, decay.")
 ]
 Seeds = Annotated[int | None, _study(help="Seeds per setting; else what fits in three minutes.")]
 Folds = Annotated[int | None, _study(help="Score on this many held-out folds, not on dev.")]

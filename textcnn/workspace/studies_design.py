@@ -130,6 +130,8 @@ def _ready_made(name: str, base: RunConfig, batches: int) -> list[tuple[str, Set
         )
     if name == "modes":
         return _combinations({"mode": MODES})
+    if name == "pooling":  # after Zhang and Wallace (2015)
+        return _combinations({each: SETTINGS[each].choices for each in ("pooling", "activation")})
     covers = "all" if base.optimizer == "sgd" else "layers"
     on: dict[str, Settings] = {
         "word2vec": {"mode": "non-static", "vectors": CORPUS_VECTORS},

@@ -27,4 +27,5 @@ def fit(task: Task) -> Fitted:
         return found
 
     weights, bias = best_machine(task, encode(task.train), encode(task.dev), COSTS)
-    return task.fitted(lambda rows: encode(rows) @ weights + bias, encoder.size + weights.nbytes)
+    size = sum(each.nbytes for each in (weights, *encoder.network.parameters()))
+    return task.fitted(lambda rows: encode(rows) @ weights + bias, size)

@@ -80,7 +80,7 @@ def calculator(length: int, width: int, padding: int, stride: int) -> Html:
 def feature_grid(trace: Trace, back: Backward | None, chosen: int) -> Html:
     """The first bank's feature maps, or their gradients. A click reports a filter's number."""
     bank, words = trace.banks[0], [token.word for token in trace.tokens]
-    values = bank.maps if back is None else back.to_maps[0]
+    values = bank.maps if back is None else back.map_gradients[0]
     colour = theme.activation_colour if back is None else theme.score_colour
     largest = float(np.abs(values).max())
 
@@ -108,12 +108,12 @@ def gradient_path(trace: Trace, back: Backward, label: int, feature: int) -> Htm
     """One gradient's way from the loss to a filter's winning window."""
     classes, weights = trace.model.classes, trace.model.layers.output[:, feature].tolist()
     chance = views.percent(float(metrics.probabilities(trace.logits, False)[label]))
-    errors = back.to_logits.tolist()
+    errors = back.logit_gradients.tolist()
     products = " + ".join(
         f"({views.signed(error)} × {views.signed(weight)})"
         for error, weight in zip(errors, weights, strict=True)
     )
-    gradients = back.to_maps[0][feature]
+    gradients = back.map_gradients[0][feature]
     window = phrase_text([trace.tokens[at].word for at in trace.window(feature)])
     if trace.pooled[feature] > 0:
         fate = _("It all goes to “{words}”. The other windows get 0.", words=window)
@@ -128,7 +128,7 @@ def gradient_path(trace: Trace, back: Backward, label: int, feature: int) -> Htm
         "div.lab-path",
         step(_("Loss"), f"{back.loss:.2f}", sureness),
         step(_("Logits"), ", ".join(map(views.signed, errors)), _("Probability minus truth.")),
-        step(views.filter_name(feature), views.signed(back.to_pooled[feature]), products),
+        step(views.filter_name(feature), views.signed(back.pooled_gradients[feature]), products),
         step(_("Winning window"), views.signed(gradients[trace.winners[feature]]), fate),
     )
 

@@ -129,8 +129,10 @@ def _pooling(result: Result) -> None:
     # A wrong answer has more to teach, and larger gradients.
     label = int(traced.logits.argmin())
     back = probes.backward(classifier.model, [token.word for token in traced.tokens], label)
-    strongest = int(np.abs(back.to_maps[0]).max(1).argmax())
-    feature, choose = clicked_number(widget_key(result, "filter"), strongest, len(back.to_maps[0]))
+    strongest = int(np.abs(back.map_gradients[0]).max(1).argmax())
+    feature, choose = clicked_number(
+        widget_key(result, "filter"), strongest, len(back.map_gradients[0])
+    )
     count = _(
         "Suppose that the true label is “{label}”. Then {share:.0%} of the cells get no gradient.",
         label=classifier.classes[label],

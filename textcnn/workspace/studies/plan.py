@@ -19,6 +19,7 @@ MOST_RUNS = 1000
 NO_VECTORS = "none"
 READY = {
     "modes": N_("The four embedding modes"),
+    "pooling": N_("Pooling and activation"),
     "switches": N_("word2vec, L2, dropout and rate decay"),
     "word2vec": N_("word2vec, off and on"),
     "l2": N_("L2, off and on"),
