@@ -39,13 +39,13 @@ def joined():
 
 
 def workspace_of(student, home):
-    return classroom.workspace_of(home, student.http.cookies[classroom.door(home).cookie])
+    return classroom.workspace_of(home, student.http.cookies[classroom.join_code(home).cookie])
 
 
 def test_nothing_opens_without_the_code(school):
     stranger = Student(school.url)
     assert stranger.join("AAAA-AAAA").status_code == 403
-    stranger.http.cookies.set(classroom.door(school.home).cookie, "made-up")
+    stranger.http.cookies.set(classroom.join_code(school.home).cookie, "made-up")
     assert "Join the class" in stranger.http.get(f"{school.url}/train").text
     for path in ("/lab/plotly.min.js", "/_stcore/metrics", "/media/a.zip", "/index.html"):
         assert school.status(path) == 403

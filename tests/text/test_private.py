@@ -44,6 +44,7 @@ def test_it_is_one_token_that_covers_what_was_typed(private):
         "2024-01-15T10:30:00.123456+08:00", "２０２４年１月１５日１０点", "２０２４－０１－１５",
         "2024.01.15-2024.01.20", "January 15, 2024 at 10:30", "2010-2011赛季", "123456 or 123,456",
         "in 1999. 3000 came", "100, 200, 300", "@ann said so@5.30", "me @ home", "回复@小明:好",
+        "$5.00 - 10.00",
     ],
 )  # fmt: skip
 def test_dates_short_numbers_and_mentions_are_read_as_ever(text):

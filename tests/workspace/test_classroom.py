@@ -1,8 +1,8 @@
 import pytest
+from textcnn.analysis.baselines import baseline_of
 
 from tests.homes import ENDLESS, SMALL, new_student, set_limits, submit, work
 from textcnn import paths
-from textcnn.analysis.baselines import baseline_of
 from textcnn.classifier import Classifier
 from textcnn.config import configure
 from textcnn.messages import UserError
@@ -26,17 +26,17 @@ def contents(folder):
 
 
 def test_the_code_lasts_until_a_new_one_is_asked_for(idle_home):
-    door = classroom.door(idle_home)
-    assert classroom.door(idle_home) == door
-    changed = classroom.door(idle_home, new_code=True)
-    assert not changed.opens_to(door.code)
-    assert changed.cookie == door.cookie
+    code = classroom.join_code(idle_home)
+    assert classroom.join_code(idle_home) == code
+    changed = classroom.join_code(idle_home, new=True)
+    assert not changed.matches(code.code)
+    assert changed.cookie == code.cookie
 
 
 def test_the_code_is_read_as_people_type_it():
-    door = classroom.Door("ABCD-2345", "")
-    assert all(map(door.opens_to, ["abcd2345", " ABCD 2345 ", "ＡＢＣＤ－２３４５"]))
-    assert not any(map(door.opens_to, ["", "ABCD", "ABCD-2346", "课堂"]))
+    code = classroom.JoinCode("ABCD-2345", "")
+    assert all(map(code.matches, ["abcd2345", " ABCD 2345 ", "ＡＢＣＤ－２３４５"]))
+    assert not any(map(code.matches, ["", "ABCD", "ABCD-2346", "课堂"]))
 
 
 def test_students_see_neither_each_other_nor_the_teacher(idle_home, reviews):

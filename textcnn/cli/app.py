@@ -25,9 +25,9 @@ NewCode = Annotated[
 def app(context: typer.Context, classroom: Classroom = False, new_code: NewCode = False) -> None:
     """Start the web app. Streamlit's options, such as --server.port, are passed on."""
     if new_code:
-        from textcnn.workspace.classroom.joining import door
+        from textcnn.workspace.classroom.joining import join_code
 
-        door(paths.home(), new_code=True)
+        join_code(paths.home(), new=True)
     if classroom:
         from textcnn.workspace.classroom.limits import read_limits
 

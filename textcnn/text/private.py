@@ -27,7 +27,9 @@ _DATE = rf"""(?:
 _DATES = re.compile(
     rf"(?<![0-9]) (?<![0-9][-./]) {_DATE} (?: [-/] {_DATE} )? (?![-./]?[0-9])", re.VERBOSE
 )
-_YEARS = re.compile(f"{_YEAR}(?:[-/, ]+{_YEAR})+")
+_AMOUNT = rf"(?:{_YEAR}|[0-9]{{1,4}}\.[0-9]{{1,2}})"
+# Ranges and lists of years or prices: 2010-2011, 5.00 - 10.00.
+_AMOUNTS = re.compile(f"{_AMOUNT}(?:[-/, ]+{_AMOUNT})+")
 _NUMBER = re.compile(
     r"""
     (?: \( (?= \+? [0-9]{1,5} \) ) )? \+?
@@ -46,7 +48,7 @@ def hide_private(text: str) -> str:
     found = [(*email.span(), HIDDEN_EMAIL) for email in emails]
     shaped = _DATES.sub(lambda date: "S" * len(date.group()), _overwritten(shaped, found))
     for number in _NUMBER.finditer(shaped):
-        if not _YEARS.fullmatch(number.group()):
+        if not _AMOUNTS.fullmatch(number.group()):
             found.append((*number.span(), HIDDEN_NUMBER))
     return _overwritten(text, sorted(found))
 

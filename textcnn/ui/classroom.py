@@ -1,24 +1,30 @@
-"""Whether this server is a class's, and the addresses at which it is reached."""
+"""Whether this server asks who is there, and which workspace a browser then gets."""
 
 import ipaddress
 import os
-import socket
+import secrets
 import sys
 import threading
+from collections.abc import Mapping
+from functools import cache
 
 import streamlit as st
 from streamlit import config
 
 from textcnn import paths
 from textcnn.data import limits as input_limits
-from textcnn.workspace.classroom import joining as classroom
+from textcnn.ui.server import address
+from textcnn.workspace.classroom import joining
 from textcnn.workspace.classroom.limits import read_limits
+from textcnn.workspace.workspace import Workspace
 
 SWITCH = "TEXTCNN_CLASSROOM"
+OWNER = "owner"  # the name of the secret in the owner's link
 _UNPACKED_TIMES = 2  # all of one upload's files, unpacked, against the limit for one file
 
 _opening = threading.Lock()
 _cookie: str | None = None
+_owner_secret: str | None = None  # new at each start, and never stored
 
 
 def is_on() -> bool:
@@ -28,6 +34,23 @@ def is_on() -> bool:
 def cookie_name() -> str:
     assert _cookie is not None
     return _cookie
+
+
+def owner_cookie_name() -> str:
+    """Browsers share cookies between ports, and each server has a secret of its own."""
+    return f"{cookie_name()}_{OWNER}_{st.get_option('server.port')}"
+
+
+def is_owner_secret(secret: str) -> bool:
+    given = secret.encode(errors="replace")
+    return _owner_secret is not None and secrets.compare_digest(given, _owner_secret.encode())
+
+
+def workspace_of(cookies: Mapping[str, str]) -> Workspace | None:
+    """The owner's own workspace, a student's, or None for a browser that has not joined."""
+    if not is_on() or is_owner_secret(cookies.get(owner_cookie_name(), "")):
+        return Workspace.default()
+    return joining.workspace_of(paths.home(), cookies.get(cookie_name(), ""))
 
 
 def is_beyond_loopback(address: str | None) -> bool:
@@ -42,44 +65,36 @@ def is_beyond_loopback(address: str | None) -> bool:
 
 
 def is_wanted() -> bool:
-    return os.environ.get(SWITCH) == "1" or is_beyond_loopback(st.get_option("server.address"))
+    return _was_asked_for() or is_beyond_loopback(st.get_option("server.address"))
 
 
 def turn_on() -> None:
-    """From now on, and for good, every browser must join."""
-    global _cookie
+    """From now on, and for good, every browser must join or come by the owner's link."""
+    global _cookie, _owner_secret
     with _opening:
         if is_on():
             return
-        home = paths.home()
-        limits, door = read_limits(home), classroom.door(home)
-        classroom.apply_disk_limit(home)
-        megabytes = min(limits.upload_mb, st.get_option("server.maxUploadSize"))
-        config.set_option("server.maxUploadSize", megabytes)
-        input_limits.lower_to(_UNPACKED_TIMES * megabytes * 10**6)
+        joining.apply_disk_limit(paths.home())
+        code = joining.join_code(paths.home())
         # A keystroke waits this long after each file that it reads, while another page computes.
         sys.setswitchinterval(0.001)
-        _cookie = door.cookie
-    print(f"  Join code: {door.code}\n", flush=True)
+        if not _was_asked_for():  # a teacher's terminal gets projected
+            _owner_secret = secrets.token_urlsafe(24)
+        _cookie = code.cookie
+    print(f"  Join code: {code.code}\n", flush=True)
+    if _owner_secret:
+        links = (f"  {url.rstrip('/')}/?{OWNER}={_owner_secret}\n" for url in address.urls())
+        print("  Your own workspace, without a student's limits. Keep this link to yourself:")
+        print("".join(links), flush=True)
 
 
-def urls() -> list[str]:
-    """Streamlit's own greeting would ask an outside service for the public address."""
-    names = [st.get_option("server.address") or "0.0.0.0"]
-    if config.is_manually_set("browser.serverAddress"):
-        names = [st.get_option("browser.serverAddress")]
-    elif names[0] in ("0.0.0.0", "::"):
-        names = _network_addresses() or ["localhost"]
-    port = st.get_option("browser.serverPort")
-    secure = st.get_option("server.sslCertFile") or port == 443
-    scheme, suffix = "https" if secure else "http", "" if port in (80, 443) else f":{port}"
-    return [f"{scheme}://{f'[{name}]' if ':' in name else name}{suffix}" for name in names]
+@cache
+def limit_uploads() -> None:
+    """These limits hold for the whole process, so they wait until the first student comes."""
+    megabytes = min(read_limits(paths.home()).upload_mb, st.get_option("server.maxUploadSize"))
+    config.set_option("server.maxUploadSize", megabytes)
+    input_limits.lower_to(_UNPACKED_TIMES * megabytes * 10**6)
 
 
-def _network_addresses() -> list[str]:
-    """From the list of interfaces: nothing is sent."""
-    import psutil
-
-    found = (each for interface in psutil.net_if_addrs().values() for each in interface)
-    addresses = (ipaddress.ip_address(e.address) for e in found if e.family == socket.AF_INET)
-    return [str(each) for each in addresses if not (each.is_loopback or each.is_link_local)]
+def _was_asked_for() -> bool:
+    return os.environ.get(SWITCH) == "1"

@@ -17,10 +17,13 @@ from textcnn.ui.language import translated
 
 Handler = Callable[[Any], object]
 SCRIPTS = paths.ASSETS / "components"
-SCRIPTS_ROUTE = "/lab/components"
+SCRIPTS_PATH = "lab/components"
 
 # The browser fetches and keeps the script, so reruns do not carry it and it can import others.
-_LOADER = """const script = await import(location.origin + "{route}/{name}.js");
+# Only the browser knows a proxy's path. Like Streamlit's own scripts, ours are relative to the
+# address that the page was loaded from; the current one may have lost its last slash.
+_LOADER = """const [loaded] = performance.getEntriesByType("navigation");
+const script = await import(new URL("{path}/{name}.js", loaded.name));
 export default script.default;"""
 
 
@@ -29,7 +32,7 @@ def _register(name: str) -> Callable[..., Any]:
     style = SCRIPTS / f"{name}.css"
     return st.components.v2.component(
         f"lab_{name}",
-        js=_LOADER.format(route=SCRIPTS_ROUTE, name=name),
+        js=_LOADER.format(path=SCRIPTS_PATH, name=name),
         css=style.read_text(encoding="utf-8") if style.exists() else None,
         isolate_styles=False,
     )

@@ -4,7 +4,7 @@ import time
 from collections import defaultdict, deque
 from collections.abc import Callable
 from pathlib import Path, PurePosixPath
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qs, quote, urlencode, urlsplit
 
 import streamlit as st
 from starlette.requests import HTTPConnection, Request
@@ -18,8 +18,10 @@ from textcnn.messages import N_, UserError
 from textcnn.messages import Message as Sentence
 from textcnn.runs.storage import storage_advice
 from textcnn.ui import classroom
+from textcnn.ui.server.address import path_in_app
 from textcnn.ui.server.join import join_page
-from textcnn.workspace.classroom.joining import admit, door, workspace_of
+from textcnn.workspace.classroom.joining import admit, join_code
+from textcnn.workspace.workspace import Workspace
 
 WRONG_CODES_A_MINUTE = 10
 UPLOADS_IN_TEN_MINUTES = 6  # of the largest size. Streamlit holds each in memory.
@@ -28,6 +30,7 @@ _MOST_FORM_BYTES = 1000
 _DOWNLOADS_KEPT = 200
 _WRONG = N_("That is not the code. Check it against your teacher's screen.")
 _TOO_MANY = N_("Too many wrong codes. Wait a minute, then try again.")
+_OLD_LINK = N_("This link is out of date. The server prints a new one each time it starts.")
 
 
 class Allowance:
@@ -59,11 +62,16 @@ class JoinedOnly:
         if scope["type"] == "lifespan" or not classroom.is_on():
             await self.app(scope, receive, send)
             return
-        secret = HTTPConnection(scope).cookies.get(classroom.cookie_name(), "")
-        workspace = workspace_of(paths.home(), secret)
+        connection = HTTPConnection(scope)
+        workspace = classroom.workspace_of(connection.cookies)
+        if workspace and _is_student(workspace):
+            classroom.limit_uploads()
         answer: ASGIApp | None = None
-        if scope["type"] == "http" and workspace:
-            answer = self._refusal(Request(scope), workspace.folder)
+        is_link = classroom.OWNER in connection.query_params and scope.get("method") == "GET"
+        if is_link:
+            answer = _admit_owner(Request(scope))
+        elif scope["type"] == "http" and workspace:
+            answer = self._refusal(Request(scope), workspace)
         elif scope["type"] == "http":
             answer = await self._join(Request(scope, receive))
         elif workspace:
@@ -72,13 +80,12 @@ class JoinedOnly:
             answer = WebSocketClose()
         await (answer or self.app)(scope, receive, send)
 
-    def _refusal(self, request: Request, workspace: Path) -> Response | None:
-        path = PurePosixPath(request.scope["path"])
-        media = PurePosixPath("/", st.get_option("server.baseUrlPath"), "media")
-        is_given = path.parent == media and path.name in self._downloads[workspace]
+    def _refusal(self, request: Request, workspace: Workspace) -> Response | None:
+        path, media = PurePosixPath(path_in_app(request.scope)), PurePosixPath("media")
+        is_given = path.parent == media and path.name in self._downloads[workspace.folder]
         if path.is_relative_to(media) and not is_given:
             return PlainTextResponse("Not found", 404)
-        if request.method == "PUT":
+        if request.method == "PUT" and _is_student(workspace):
             largest = st.get_option("server.maxUploadSize") * 2**20
             length = request.headers.get("content-length", "")
             size = min(int(length), largest) if length.isdecimal() else largest
@@ -91,11 +98,15 @@ class JoinedOnly:
 
     async def _join(self, request: Request) -> Response | None:
         """The form stands in for whichever page was asked for, so a lesson's link survives it."""
-        path = PurePosixPath(request.scope["path"])
+        inside = path_in_app(request.scope)
+        path = PurePosixPath(inside)
         if path.parts[-2:] == ("_stcore", "health"):
             return None
         if path.suffix or "_stcore" in path.parts:
             return PlainTextResponse("Join the class first.", 403)
+        if "/" in inside:  # a cookie that was set down there would not reach the app
+            page = "../" * inside.count("/") + quote(inside.partition("/")[0])
+            return RedirectResponse(f"{page}?{request.url.query}", 303)
         if request.method != "POST":
             return join_page(request)
 
@@ -108,7 +119,7 @@ class JoinedOnly:
         client, home = request.client and request.client.host, paths.home()
         if self._wrong_codes.spent(client) >= WRONG_CODES_A_MINUTE:
             return join_page(request, Sentence(_TOO_MANY), 429)
-        if not door(home).opens_to(typed):
+        if not join_code(home).matches(typed):
             self._wrong_codes.spend(client)
             return join_page(request, Sentence(_WRONG), 403)
         try:
@@ -119,12 +130,7 @@ class JoinedOnly:
             if (advice := storage_advice(error)) is None:
                 raise
             return join_page(request, advice, 503)
-        response = _same_page(request)
-        secure = "https" in (request.url.scheme, urlsplit(request.headers.get("origin", "")).scheme)
-        response.set_cookie(
-            classroom.cookie_name(), secret, _COOKIE_SECONDS, secure=secure, httponly=True
-        )
-        return response
+        return _let_in(request, classroom.cookie_name(), secret)
 
     def _noting_downloads(self, workspace: Path, send: Send) -> Send:
         """Streamlit serves a download to whoever has its address, so note who was given it."""
@@ -143,6 +149,27 @@ class JoinedOnly:
         return noting
 
 
+def _is_student(workspace: Workspace) -> bool:
+    return workspace.shared is not None
+
+
+def _admit_owner(request: Request) -> Response:
+    secret = request.query_params[classroom.OWNER]
+    if not classroom.is_owner_secret(secret):
+        return join_page(request, Sentence(_OLD_LINK), 403)
+    return _let_in(request, classroom.owner_cookie_name(), secret)
+
+
+def _let_in(request: Request, cookie: str, secret: str) -> Response:
+    response = _same_page(request)
+    secure = "https" in (request.url.scheme, urlsplit(request.headers.get("origin", "")).scheme)
+    # Given no path, the browser takes the app's own, so other apps on the host never see it.
+    response.set_cookie(cookie, secret, _COOKIE_SECONDS, path=None, secure=secure, httponly=True)
+    return response
+
+
 def _same_page(request: Request) -> Response:
+    """Without the owner's secret, which would otherwise be copied along with the address."""
+    query = [each for each in request.query_params.multi_items() if each[0] != classroom.OWNER]
     # Only a query, which the browser reads against its own address, behind any proxy.
-    return RedirectResponse(f"?{request.url.query}", 303)
+    return RedirectResponse(f"?{urlencode(query)}", 303)

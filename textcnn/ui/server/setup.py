@@ -16,8 +16,9 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from textcnn.ui import classroom
-from textcnn.ui.components import SCRIPTS, SCRIPTS_ROUTE
+from textcnn.ui.components import SCRIPTS, SCRIPTS_PATH
 from textcnn.ui.home import warm_up
+from textcnn.ui.server import address
 from textcnn.ui.server.gate import JoinedOnly
 from textcnn.ui.server.guard import OwnAddressOnly
 
@@ -43,8 +44,8 @@ def plotly_script(request: Request) -> Response:
 
 MIDDLEWARE = [Middleware(OwnAddressOnly), Middleware(JoinedOnly)]
 ROUTES = [
-    Route("/lab/plotly.min.js", plotly_script),
-    Mount(SCRIPTS_ROUTE, FreshFiles(directory=SCRIPTS)),
+    Route(f"{address.base_path()}lab/plotly.min.js", plotly_script),
+    Mount(f"{address.base_path()}{SCRIPTS_PATH}", FreshFiles(directory=SCRIPTS)),
 ]
 
 
@@ -64,7 +65,7 @@ def send_without_delay() -> None:
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
     send_without_delay()
-    addresses = "".join(f"  URL: {url}\n" for url in classroom.urls())
+    addresses = "".join(f"  URL: {url}\n" for url in address.urls())
     print(f"\n  TextCNN Lab is running. Ctrl+C stops it.\n\n{addresses}", flush=True)
     if classroom.is_wanted():
         classroom.turn_on()

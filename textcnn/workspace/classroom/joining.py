@@ -21,24 +21,24 @@ _CODE_LENGTH = 8
 
 
 @dataclass(frozen=True)
-class Door:
+class JoinCode:
     code: str
     cookie: str  # its name. Browsers share cookies between ports, and so between classes.
 
-    def opens_to(self, typed: str) -> bool:
+    def matches(self, typed: str) -> bool:
         """Whatever its case, spaces or dashes, and in full-width letters too."""
         return secrets.compare_digest(_bare(typed), _bare(self.code))
 
 
-def door(home: Path, *, new_code: bool = False) -> Door:
+def join_code(home: Path, *, new: bool = False) -> JoinCode:
     """The same after a restart, and for every server on this home folder."""
     with FileLock(home / "join.lock"):
         try:
-            found = Door(**json.loads((home / _FILE).read_bytes()))
-            if not new_code:
+            found = JoinCode(**json.loads((home / _FILE).read_bytes()))
+            if not new:
                 return found
         except (FileNotFoundError, ValueError, TypeError):
-            found = Door("", f"textcnn_{secrets.token_hex(4)}")
+            found = JoinCode("", f"textcnn_{secrets.token_hex(4)}")
         code = "".join(secrets.choice(_LETTERS) for _ in range(_CODE_LENGTH))
         found = replace(found, code=f"{code[:4]}-{code[4:]}")
         with paths.replacing(home / _FILE) as temporary:
