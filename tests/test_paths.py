@@ -62,3 +62,24 @@ def test_only_old_temporary_files_are_swept(tmp_path):
             os.utime(tmp_path / name, (0, 0))
     paths.sweep(tmp_path)
     assert {path.name for path in tmp_path.iterdir()} == {".new.tmp", "old"}
+
+
+def test_a_file_is_on_the_disk_before_it_takes_its_name(tmp_path, monkeypatch):
+    synced = {}
+    monkeypatch.setattr(os, "fsync", lambda at: synced.update({os.fstat(at).st_ino: run.exists()}))
+    with paths.replacing(run := tmp_path / "run") as temporary:
+        (temporary / "data").mkdir(parents=True)
+        (temporary / "data" / "rows").write_bytes(b"all of it")
+    assert synced == {(run / "data" / "rows").stat().st_ino: False}
+
+
+def test_a_command_replaces_only_what_it_wrote(tmp_path):
+    for content in b"first", b"second":
+        paths.write_claimed(tmp_path, {"results.csv": content})
+    (tmp_path / "report.html").write_bytes(b"mine")
+    with pytest.raises(paths.TakenError):
+        paths.write_claimed(tmp_path, {"results.csv": b"third", "report.html": b""})
+    assert (tmp_path / "results.csv").read_bytes() == b"second"
+    (tmp_path / "results.csv").write_bytes(b"second, with my notes")
+    with pytest.raises(paths.TakenError):
+        paths.claim(tmp_path, ["results.csv"])

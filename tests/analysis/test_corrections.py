@@ -3,10 +3,11 @@ import json
 import numpy as np
 import pytest
 
-from textcnn.analysis.corrections import Corrections, corrected, sheet
+from textcnn.analysis.corrections import Corrections, corrected
 from textcnn.data import export
 from textcnn.data.options import ReadOptions, Upload
 from textcnn.data.reading import read_dataset
+from textcnn.data.sheets import sheet
 from textcnn.messages import UserError
 
 

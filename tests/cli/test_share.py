@@ -18,7 +18,7 @@ def test_sharing_and_withdrawing(textcnn, idle_home, classifier, reviews_csv):
     assert student.run(run["id"]).dataset().texts == classifier.dataset.texts
     assert "Delete its runs first" in textcnn("share", "--remove", classifier.info.dataset).err
     assert textcnn("share", "--remove", run["id"]).code == 0
-    assert student.runs() == []
+    assert (student.runs(), student.dataset_ids()) == ([], [dataset["id"]])
     assert "Nothing shared has the id" in textcnn("share", "--remove", "../runs").err
 
 

@@ -61,3 +61,10 @@ def test_what_excel_would_cut_short_is_refused(kind):
 def test_an_added_column_never_replaces_one():
     table = export.with_columns(pa.table({"Label": ["a"], "label 2": ["b"]}), {"label": ["c"]})
     assert table.to_pydict() == {"Label": ["a"], "label 2": ["b"], "label 3": ["c"]}
+
+
+@pytest.mark.parametrize("make", [dict, pa.table])
+def test_a_cell_is_measured_as_excel_measures_it(make):
+    export.require_xlsx_size(make({"text": ["字" * 32_767, "😀" * 16_383]}))
+    with pytest.raises(UserError, match="32,767"):
+        export.to_xlsx(make({"text": ["😀" * 16_384]}))

@@ -70,7 +70,7 @@ def test_a_wrong_label_is_found_corrected_and_retrained(tab, workspace, trained,
     page.keyboard.press("Escape")
 
     tab.press("Retrain with the same settings")
-    tab.expect(page.locator(".rematch tbody tr")).to_have_count(4)
+    tab.expect(page.locator(".before-after tbody tr")).to_have_count(4)
     tab.press("Go on with the new run")
     tab.expect(page.get_by_role("button", name="Back to the run before")).to_be_visible()
     child = workspace.run(tab.address["run"])

@@ -85,7 +85,7 @@ def test_the_unzipped_folder_loads(classifier, files, tmp_path):
 
 
 def test_a_chinese_multichannel_multi_label_run_travels_without_its_vectors_path(tmp_path, bring):
-    vectors = tmp_path / "private" / "向量.txt"
+    vectors = tmp_path / "my-folder" / "向量.txt"
     vectors.parent.mkdir()
     vectors.write_text("3 2\n好 1 0\n贵 0 1\n新 1 1\n", encoding="utf-8")
     texts = [f"{'好贵'[n % 2]}菜{n}" for n in range(40)]
@@ -95,7 +95,7 @@ def test_a_chinese_multichannel_multi_label_run_travels_without_its_vectors_path
     set_unsure_percent(run, 70)
 
     content = export_run(run, with_texts=True)
-    assert b"private" not in b"".join(files_of(content).values())
+    assert b"my-folder" not in b"".join(files_of(content).values())
     brought = bring(content)
     assert Classifier(brought).predict(TEXTS) == Classifier(run).predict(TEXTS)
     assert unsure_percent(brought) == 70

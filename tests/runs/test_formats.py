@@ -7,19 +7,27 @@ from pathlib import Path
 import pytest
 
 import textcnn
+from tests.fixtures import make_data
 from tests.fixtures.make import answers
+from tests.homes import submit
 from textcnn import paths
+from textcnn.analysis.corrections import corrected
 from textcnn.data import dataset
+from textcnn.data.options import Upload
+from textcnn.data.reading import read_dataset
+from textcnn.data.sheets import sheet
 from textcnn.messages import UserError
 from textcnn.runs import run as runs
 from textcnn.runs.recording import load_recording
 from textcnn.runs.records import State
 from textcnn.runs.weights import load_start_vectors
+from textcnn.workspace.corrections import fixing
+from textcnn.workspace.workspace import Workspace
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 STORED = [
     f"format-{version}/{name}"
-    for version in range(1, max(runs.FORMAT, dataset.FORMAT) + 1)
+    for version in range(1, runs.FORMAT + 1)
     for name in ("english", "chinese")
 ]
 
@@ -83,3 +91,45 @@ def test_the_formats_are_published(classifier):
     for file in ("run.json", "status.json", "data/dataset.json"):
         names += json.loads((folder / file).read_bytes())
     assert [name for name in names if f"`{name}`" not in published] == []
+
+
+@pytest.fixture(params=range(1, dataset.FORMAT + 1))
+def old_home(request, tmp_path):
+    home = shutil.copytree(FIXTURES / f"data-format-{request.param}", tmp_path / "home")
+    return Workspace(home, home), request.param
+
+
+def test_a_stored_data_set_opens_whole_with_its_corrections(old_home):
+    workspace, version = old_home
+    [dataset_id] = workspace.dataset_ids()
+    date = workspace.dataset_date(dataset_id)
+    workspace.rename_dataset(dataset_id, "商店")
+    stored = workspace.dataset(dataset_id)
+    assert (stored.name, workspace.dataset_date(dataset_id)) == ("商店", date)
+    assert dataset_id.startswith(stored.fingerprint)
+    assert workspace.add_dataset(stored) == dataset_id
+    fixed = corrected(stored, fixing.stored_corrections(workspace, stored))
+    wanted = [row.replace("unsure", "一般").split(",") for row in make_data.ROWS]
+    wanted[:2] = [[wanted[0][0], "disliked", wanted[0][2]]]
+    wanted += [[make_data.UNLABELLED, "liked", "bus@example.com"]] * (version > 1)
+    assert [list(row.values()) for row in sheet(fixed).to_pylist()] == wanted
+
+
+def test_the_same_texts_without_their_other_columns_are_another_data_set(old_home):
+    workspace, _version = old_home
+    [old] = workspace.dataset_ids()
+    lines = ["text,label", *(row.rpartition(",")[0] for row in make_data.ROWS)]
+    new = workspace.add_dataset(read_dataset(Upload("shop.csv", "\n".join(lines).encode())))
+    assert workspace.dataset(new).columns.column_names == ["text", "label"]
+    assert workspace.dataset(new).fingerprint == workspace.dataset(old).fingerprint
+
+
+def test_a_run_of_an_activation_that_this_copy_lacks_is_listed_with_the_reason(idle_home, reviews):
+    run = submit(workspace := Workspace.default(), reviews)
+    stored = json.loads((run.folder / runs.INFO).read_bytes())
+    stored["config"]["activation"] = "swish"
+    run.write_json(runs.INFO, stored)
+    assert workspace.runs() == [run]
+    assert "activation" in str(run.status.error)
+    with pytest.raises(UserError, match="Delete its runs first"):
+        workspace.delete_dataset(reviews.id)

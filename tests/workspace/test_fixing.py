@@ -1,6 +1,7 @@
 """The worker's part is played in this process."""
 
 from dataclasses import replace
+from math import comb
 
 import numpy as np
 import pytest
@@ -72,8 +73,8 @@ def test_a_check_that_is_stopped_cancelled_or_orphaned_is_cleared_away(workspace
 
     label_check.start(workspace, run, reviews)
     workspace.delete(run)
-    label_check.collect(workspace)
-    assert (workspace.runs(), workspace.dataset_ids()) == ([], [reviews.fingerprint])
+    workspace.delete_dataset(reviews.id)
+    assert workspace.runs() == workspace.dataset_ids() == []
 
 
 def test_too_few_texts_are_refused_before_anything_is_queued(workspace):
@@ -103,13 +104,16 @@ def test_retraining_keeps_settings_and_split_and_scores_both_runs_alike(workspac
     np.testing.assert_array_equal(run.dataset().targets, targets)
     assert fixing.retrained_pair(workspace, run) == (run, child)
     assert fixing.retrained_pair(workspace, child) == (run, child)
-    dev, test = fixing.rematch(Classifier(run), Classifier(child))
+    dev, test = fixing.before_and_after(Classifier(run), Classifier(child))
     assert (dev.after, test.after) == (child.status.dev, child.status.test)
     assert (dev.before.accuracy, test.before.accuracy) == (39 / 40, 1)
     assert fixing.applied_corrections(child) == fixing.stored_corrections(workspace, dataset)
 
 
-@pytest.mark.parametrize(("gained", "lost"), [(0, 0), (23, 22), (30, 17), (30, 16), (2, 12)])
+@pytest.mark.parametrize(
+    ("gained", "lost"), [(0, 0), (23, 22), (4, 0), (5, 0), (6, 0), (30, 16), (2, 12)]
+)
 def test_a_difference_is_beyond_chance_when_mcnemars_test_says_so(gained, lost):
-    result = fixing.Rematch(Split.TEST, None, None, gained, lost)
-    assert result.beyond_chance == ((gained - lost) ** 2 > 3.841 * (gained + lost))
+    result = fixing.BeforeAfter(Split.TEST, None, None, gained, lost)
+    as_uneven = 2 * sum(comb(gained + lost, few) for few in range(min(gained, lost) + 1))
+    assert result.beyond_chance == (as_uneven / 2 ** (gained + lost) < 0.05)

@@ -1,18 +1,16 @@
 """Changes to a data set's labels, and the new data set that they make."""
 
-import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import msgspec
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from textcnn.data import labels
-from textcnn.data.dataset import Dataset
-from textcnn.data.export import with_columns
-from textcnn.data.table import TEXT
+from textcnn.data.dataset import Dataset, Split, Unlabelled
+from textcnn.data.sheets import with_labels_written
 from textcnn.messages import Message, UserError
 
 
@@ -23,9 +21,10 @@ class Corrections:
     labels: Mapping[int, tuple[int, ...]] = field(default_factory=dict)
     excluded: frozenset[int] = frozenset()
     names: Mapping[int, str] = field(default_factory=dict)  # classes with one name are merged
+    added: Mapping[str, tuple[int, ...]] = field(default_factory=dict)  # by unlabelled text
 
     def __bool__(self) -> bool:
-        return bool(self.labels or self.excluded or self.names)
+        return bool(self.labels or self.excluded or self.names or self.added)
 
     @property
     def rows(self) -> list[int]:
@@ -43,6 +42,13 @@ class Corrections:
         if wanted == class_numbers(dataset.targets[row]):
             return without
         return replace(without, labels={**without.labels, row: wanted})
+
+    def add(self, text: str, classes: Iterable[int]) -> "Corrections":
+        """Label the unlabelled rows that have this text."""
+        return replace(self, added={**self.added, text: tuple(sorted(set(classes)))})
+
+    def withdraw(self, text: str) -> "Corrections":
+        return replace(self, added={key: each for key, each in self.added.items() if key != text})
 
     def rename(self, dataset: Dataset, old: Sequence[str], new: str) -> "Corrections":
         """Give the classes now called `old` one name. Another class's name merges them with it."""
@@ -65,24 +71,23 @@ class Corrections:
         return [self.names.get(at, name) for at, name in enumerate(dataset.classes)]
 
     def summary(self) -> Message:
-        return Message(
+        changed = Message(
             "Labels changed: {relabelled}. Rows excluded: {excluded}. Classes merged or renamed: "
             "{renamed}.",
             relabelled=len(self.labels),
             excluded=len(self.excluded),
             renamed=len(self.names),
         )
+        if not self.added:
+            return changed
+        return Message("Texts newly labelled: {added}. {rest}", added=len(self.added), rest=changed)
 
     def to_json(self) -> dict[str, Any]:
-        return {"labels": self.labels, "excluded": sorted(self.excluded), "names": self.names}
+        return vars(self) | {"excluded": sorted(self.excluded)}
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Corrections":
-        return cls(
-            {int(row): tuple(each) for row, each in stored["labels"].items()},
-            frozenset(stored["excluded"]),
-            {int(at): name for at, name in stored["names"].items()},
-        )
+        return msgspec.convert(stored, cls, str_keys=True)
 
 
 def class_numbers(answer: np.ndarray) -> tuple[int, ...]:
@@ -102,71 +107,46 @@ def regroup(answers: np.ndarray, names: Sequence[str], classes: Sequence[str]) -
 
 
 def corrected(dataset: Dataset, corrections: Corrections) -> Dataset:
-    """The rows that stay keep their ids, lines, split and columns; their label cells follow."""
-    targets = dataset.targets.copy()
-    for row, numbers in corrections.labels.items():
+    """Rows keep their ids, lines, split and columns. Newly labelled ones come last, in training."""
+    spare = dataset.unlabelled
+    is_added = np.array([text in corrections.added for text in spare.texts], bool)
+    whole = _with_training_rows(dataset, spare.take(is_added))
+    added = (corrections.added[text] for text in whole.texts[len(dataset) :])
+    chosen = {**corrections.labels, **dict(enumerate(added, len(dataset)))}
+    targets = whole.targets.copy()
+    for row, numbers in chosen.items():
         marks = np.isin(np.arange(len(dataset.classes)), numbers)
         targets[row] = marks if dataset.multi_label else numbers[0]
     names = corrections.class_names(dataset)
     classes = tuple(dict.fromkeys(names))
-    name = f"{dataset.name.removesuffix(' ✎')} ✎"
-    result = replace(dataset, name=name, classes=classes, targets=regroup(targets, names, classes))
+    result = replace(
+        whole,
+        name=f"{dataset.name.removesuffix(' ✎')} ✎",
+        classes=classes,
+        targets=regroup(targets, names, classes),
+        unlabelled=spare.take(~is_added),
+    )
     if dataset.columns is not None and dataset.label_columns:
-        write = _with_label_cells if len(dataset.label_columns) == 1 else _with_flags
-        result = write(dataset, result, names)
-    return result.take(np.delete(np.arange(len(dataset)), list(corrections.excluded)))
+        renamed = list(corrections.names)
+        changed = targets[:, renamed].any(1) if dataset.multi_label else np.isin(targets, renamed)
+        changed[list(chosen)] = True
+        result = with_labels_written(dataset, result, changed, corrections.excluded)
+    return result.take(np.delete(np.arange(len(result)), list(corrections.excluded)))
 
 
-def sheet(dataset: Dataset) -> pa.Table:
-    """The data set as a file would hold it."""
-    if dataset.columns is not None and dataset.label_columns:
-        return dataset.columns
-    columns = pa.table({"text": dataset.texts}) if dataset.columns is None else dataset.columns
-    return with_columns(columns, {"label": _label_cells(dataset, dataset.classes, ";")})
-
-
-def _with_label_cells(old: Dataset, new: Dataset, names: list[str]) -> Dataset:
-    assert old.columns is not None
-    [column] = old.label_columns
-    cells = old.columns[column]
-    if old.multi_label:
-        several = "".join(cells.filter(old.targets.sum(1) > 1)[:1].to_pylist())
-        separator = next((mark for mark in labels.SEPARATORS if mark in several), ";")
-        written = _label_cells(new, new.classes, separator)
-    else:
-        # A file that writes its classes as codes goes on doing so.
-        spelt = dict(zip(new.classes, new.classes, strict=True))
-        for number, row in zip(*np.unique(old.targets, return_index=True), strict=True):
-            if names[number] == old.classes[number]:
-                spelt[names[number]] = cells[row].as_py()
-        unchanged = np.array(old.classes)[old.targets] == np.array(new.classes)[new.targets]
-        written = pc.if_else(unchanged, cells, _label_cells(new, list(spelt.values()), ""))
-    place = old.columns.column_names.index(column)
-    return replace(new, columns=old.columns.set_column(place, column, written))
-
-
-def _with_flags(old: Dataset, new: Dataset, _names: list[str]) -> Dataset:
-    """One 0/1 column per class, where the first of the old ones stood."""
-    assert old.columns is not None
-    place = min(map(old.columns.column_names.index, old.label_columns))
-    others = old.columns.drop_columns(list(old.label_columns))
-    marks = new.targets if new.multi_label else new.targets[:, None] == range(len(new.classes))
-    digits = pa.array(["0", "1"], TEXT)
-    flags = {name: digits.take(marks[:, at].astype(np.int8)) for at, name in enumerate(new.classes)}
-    table = with_columns(others, flags)
-    before, added = others.column_names, table.column_names[others.num_columns :]
-    table = table.select([*before[:place], *added, *before[place:]])
-    return replace(new, columns=table, label_columns=tuple(added))
-
-
-def _label_cells(dataset: Dataset, names: Sequence[str], separator: str) -> pa.Array:
-    if not dataset.multi_label:
-        return pa.array(names, TEXT).take(dataset.targets)
-
-    def cell(row: np.ndarray) -> str:
-        chosen = [names[at] for at in class_numbers(row)]
-        # An empty cell would be read as a row that nobody has labelled yet.
-        plain = chosen and not any(separator in name for name in chosen)
-        return separator.join(chosen) if plain else json.dumps(chosen, ensure_ascii=False)
-
-    return pa.array(list(map(cell, dataset.targets)), TEXT)
+def _with_training_rows(dataset: Dataset, rows: Unlabelled) -> Dataset:
+    """Their targets are yet to be set."""
+    if not rows:
+        return dataset
+    blank = {
+        "targets": np.zeros((len(rows), *dataset.targets.shape[1:]), dataset.targets.dtype),
+        "split": np.full(len(rows), Split.TRAIN, np.int8),
+    }
+    arrays = blank | {name: getattr(rows, name) for name in ("ids", "file_index", "lines")}
+    columns = dataset.columns
+    return replace(
+        dataset,
+        texts=dataset.texts + rows.texts,
+        columns=None if columns is None else pa.concat_tables([columns, rows.columns]),
+        **{name: np.concatenate([getattr(dataset, name), arrays[name]]) for name in arrays},
+    )

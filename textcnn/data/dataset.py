@@ -66,8 +66,8 @@ class Original:
     sheet: str = ""  # of a workbook
     encoding: str = ""  # of a text file
     separator: str = ""
-    # By line: the row's new label cells, or None if it was excluded.
-    edits: Mapping[int, Sequence[str] | None] = field(default_factory=dict)
+    # By line: [old, new] for each of the row's label cells, or None if it was excluded.
+    edits: Mapping[int, Sequence[Sequence[str]] | None] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -85,6 +85,7 @@ class Dataset:
     text_columns: tuple[str, ...] = ()
     label_columns: tuple[str, ...] = ()
     skipped: tuple[Skipped, ...] = ()
+    decisions: tuple[Message, ...] = ()  # how the files were read
     unlabelled: Unlabelled = field(default_factory=Unlabelled)
     originals: tuple[Original, ...] = ()  # one for each of `files`, or none
 
@@ -122,7 +123,9 @@ class Dataset:
 
     def shareable(self) -> "Dataset":
         """All that may leave the owner's workspace: the labelled texts, labels and split."""
-        return replace(self, columns=None, skipped=(), unlabelled=Unlabelled(), originals=())
+        return replace(
+            self, columns=None, skipped=(), decisions=(), unlabelled=Unlabelled(), originals=()
+        )
 
     @cached_property
     def fingerprint(self) -> str:
@@ -175,6 +178,7 @@ class Dataset:
             "has_columns": self.columns is not None,
             **{name: getattr(self, name) for name in _NAMES},
             "skipped": [[file, line, reason.to_json()] for file, line, reason in self.skipped],
+            "decisions": [each.to_json() for each in self.decisions],
             "originals": list(map(_described, self.originals)),
         }
         _write_facts(folder, facts)
@@ -204,6 +208,7 @@ class Dataset:
                     Skipped(file, line, Message.from_json(reason))
                     for file, line, reason in facts["skipped"]
                 ),
+                decisions=tuple(map(Message.from_json, facts["decisions"])),
                 unlabelled=unlabelled,
                 originals=tuple(
                     _original((folder / f"original-{number}.bin").read_bytes(), **described)
@@ -212,7 +217,7 @@ class Dataset:
                 **{name: tuple(facts[name]) for name in _NAMES},  # type: ignore[arg-type]
                 **_row_fields(rows, _ARRAYS),
             )
-        except (OSError, ValueError, KeyError, TypeError) as error:
+        except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise UserError(
                 "The data set in {folder} is missing or damaged. Open its files again.",
                 folder=str(folder),
@@ -299,7 +304,8 @@ def _original(content: bytes, label_places: list[int], edits: Any, **reading: st
 
 def _read_facts(folder: Path) -> dict[str, Any]:
     path = folder / FACTS
-    lacking_in_format_1 = {"created": path.stat().st_mtime, "unlabelled": 0, "originals": []}
+    lacking_in_format_1: dict[str, Any] = {"created": path.stat().st_mtime, "unlabelled": 0}
+    lacking_in_format_1 |= dict.fromkeys(("originals", "decisions"), ())
     return dict(lacking_in_format_1 | json.loads(paths.patiently(path.read_bytes)))
 
 

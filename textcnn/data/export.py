@@ -27,7 +27,7 @@ _WIDEST_COLUMN = 60
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
 _ORDINARY = re.compile(r"[-+]([$€£¥]?(\d[\d,.]*|\.\d+)([eE][-+]?\d+)?%?)?|-+", re.ASCII)
 # What Excel shows, as a number, exactly as it is written here.
-_NUMBER = re.compile(r"(?!-0$)(?=.{1,11}$)-?(0|[1-9]\d*)(\.\d*[1-9])?", re.ASCII)
+NUMBER = re.compile(r"(?!-0$)(?=.{1,11}$)-?(0|[1-9]\d*)(\.\d*[1-9])?", re.ASCII)
 
 
 def to_csv(sheet: Sheet) -> bytes:
@@ -155,7 +155,7 @@ def _is_empty(cell: Any) -> bool:
 
 def _write(page: Any, row: int, column: int, cell: Any) -> None:
     text = str(cell)
-    if (isinstance(cell, float) and math.isfinite(cell)) or (row and _NUMBER.fullmatch(text)):
+    if (isinstance(cell, float) and math.isfinite(cell)) or (row and NUMBER.fullmatch(text)):
         page.write_number(row, column, float(text))
     elif text.startswith("<r>") and text.endswith("</r>"):
         # XlsxWriter would take it for its own markup, and write it unescaped.

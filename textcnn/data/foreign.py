@@ -16,14 +16,14 @@ _ENCODINGS = {"PLAIN", "RLE", "RLE_DICTIONARY"}  # as `Dataset.save` writes
 
 
 def load_foreign(folder: Path) -> Dataset:
-    """Raises ValueError unless it is sound. Notes on skipped lines are left behind."""
+    """Raises ValueError unless it is sound. The messages in it are left behind."""
     for path in folder.glob("*.parquet"):
         if not _is_modest(path):
             raise ValueError(f"{path.name} is too large, or not as this program writes it")
     dataset = Dataset.load(folder)
     if not _is_sound(dataset):
         raise ValueError("the parts of the data set do not fit together")
-    return replace(dataset, skipped=())
+    return replace(dataset, skipped=(), decisions=())
 
 
 def _is_modest(path: Path) -> bool:

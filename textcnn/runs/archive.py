@@ -14,21 +14,21 @@ from textcnn.messages import UserError
 from textcnn.paths import replacing
 from textcnn.runs import recording, vetting
 from textcnn.runs.records import Info
-from textcnn.runs.run import DECISIONS, EVENTS, FORMAT, INFO, MODEL, OWN_DATA, STATUS, Run
+from textcnn.runs.run import DECISIONS, EVENTS, FORMAT, INFO, MODEL, OWN_DATA, STATUS, UNSURE, Run
 from textcnn.runs.weights import SPARE, START, WORDS
 from textcnn.vectors.uploads import path_of
 
 _MB = 10**6
 # The only names that are ever packed or unpacked, each with the most bytes that it may have.
 RUN_FILES = {
-    INFO: 20 * _MB, STATUS: _MB, EVENTS: 20 * _MB, WORDS: 100 * _MB, vetting.UNSURE: 100,
+    INFO: 20 * _MB, STATUS: _MB, EVENTS: 20 * _MB, WORDS: 100 * _MB, UNSURE: 100,
     recording.RECORDING: recording.MOST_BYTES,
     **dict.fromkeys((MODEL, SPARE, START, DECISIONS), limits.MAX_BYTES),
 }  # fmt: skip
 TEXT_FILES = {
     f"{OWN_DATA}/dataset.json": 100 * _MB,
     f"{OWN_DATA}/rows.parquet": limits.MAX_BYTES,
-    f"{OWN_DATA}/columns.parquet": limits.MAX_BYTES,
+    f"{OWN_DATA}/columns.parquet": limits.MAX_BYTES,  # only in zips of earlier formats
 }
 _NEEDED = (INFO, STATUS, WORDS, MODEL, START)
 _MOST_MEMBERS = 1000

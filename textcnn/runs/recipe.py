@@ -107,10 +107,10 @@ def _source(run: Run) -> _Source:
 
 def _built_in(info: Info) -> _Source | None:
     name = info.dataset_name
-    if name in samples.SAMPLES and samples.load_sample(name).fingerprint == info.dataset:
+    if name in samples.SAMPLES and samples.load_sample(name).fingerprint == info.fingerprint:
         return _Source([name], loader=("samples", "load_sample"))
     is_here = name in catalogue.CATALOGUE and catalogue.is_present(name)
-    if is_here and catalogue.load(name).fingerprint == info.dataset:
+    if is_here and catalogue.load(name).fingerprint == info.fingerprint:
         fetch = Message("On another computer, first run: textcnn fetch {name}", name=name)
         return _Source([name], fetch, loader=("catalogue", "load"))
     return None

@@ -1,8 +1,11 @@
 """The file in which a run keeps what its layers and filters were like, epoch by epoch."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+import msgspec
 
 from textcnn.runs.run import Run
 
@@ -37,7 +40,7 @@ class Followed(NamedTuple):
     feature: int
     label: int  # the class for which it speaks in the kept model
     phrases: list[list[Phrase]]  # [moment], the strongest first
-    labels: list[int]  # [moment]: the class for which it spoke then, or -1; format 2 has none
+    labels: Sequence[int] = ()  # [moment]: the class that it spoke for, or -1; none in format 2
 
 
 @dataclass(frozen=True)
@@ -58,35 +61,15 @@ def load_recording(run: Run) -> Recording | None:
         return None
     classes = range(len(run.info.classes))
     with run.reading():
-        stored = json.loads((run.folder / RECORDING).read_bytes())
-        epochs = [float(epoch) for epoch in stored["epochs"]]
-        layers = [
-            Layer(str(name), int(width), int(size), _spreads(weights), _spreads(gradients))
-            for name, width, size, weights, gradients in stored["layers"]
-        ]
-        filters = [
-            Followed(
-                int(feature),
-                classes.index(label),
-                [_phrases(each) for each in moments],
-                [classes.index(each) if each != -1 else -1 for some in labels for each in some],
-            )
-            for feature, label, moments, *labels in stored["filters"]
-        ]
+        found = msgspec.convert(json.loads((run.folder / RECORDING).read_bytes()), Recording)
+        epochs, layers, filters = found.epochs, found.layers, found.filters
         lengths = {len(each.weights) for each in layers} | {len(each.phrases) for each in filters}
         lengths |= {len(each.gradients) + 1 for each in layers if each.gradients}
         lengths |= {len(each.labels) for each in filters if each.labels}
         if lengths != {len(epochs)} or len(epochs) < 2 or not (layers and filters):
             raise ValueError("the parts do not cover the same moments")
-        return Recording(epochs, layers, filters, int(stored["texts"]))
-
-
-def _spreads(stored: Any) -> list[Spread]:
-    return [
-        Spread(float(norm), float(zeros), float(reach), list(map(int, counts)))
-        for norm, zeros, reach, counts in stored
-    ]
-
-
-def _phrases(stored: Any) -> list[Phrase]:
-    return [Phrase(tuple(map(str, words)), float(activation)) for words, activation in stored]
+        if not all(
+            each.label in classes and set(each.labels) <= {-1, *classes} for each in filters
+        ):
+            raise ValueError("no such class")
+        return found

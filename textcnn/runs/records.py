@@ -1,12 +1,35 @@
 """What a run's JSON files hold. docs/formats.md describes them."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple, Self
+
+import msgspec
+from msgspec import Meta
 
 from textcnn.config import RunConfig, config_from_json
 from textcnn.messages import Message
 from textcnn.metrics import Scores
+
+# Reading holds every field to its type, and to these bounds.
+Count = Annotated[int, Meta(ge=0, lt=10**15)]
+Number = Annotated[float, Meta(ge=0, lt=1e15)]
+_MESSAGES = ("edit", "error", "device_reason", "path_reason")
+
+
+class _Record:
+    def to_json(self) -> dict[str, Any]:
+        return {
+            name: value.to_json() if hasattr(value, "to_json") else msgspec.to_builtins(value)
+            for name, value in vars(self).items()
+        }
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        readers: dict[str, Any] = dict.fromkeys(_MESSAGES, Message.from_json)
+        readers["config"] = config_from_json
+        parsed = {name: read(stored[name]) for name, read in readers.items() if stored.get(name)}
+        return msgspec.convert(stored | parsed, cls)
 
 
 def fingerprint_of(dataset_id: str) -> str:
@@ -16,17 +39,17 @@ def fingerprint_of(dataset_id: str) -> str:
 class Fold(NamedTuple):
     """Which fold of a cross-validation stands in for the data set's own split."""
 
-    folds: int
-    number: int
+    folds: Count
+    number: Count
     group_copies: bool = True
 
 
 @dataclass(frozen=True)
-class Info:
+class Info(_Record):
     """What was asked for."""
 
     name: str
-    created: float  # seconds since 1970
+    created: Number  # seconds since 1970
     config: RunConfig
     dataset: str  # the stored data set's id
     dataset_name: str
@@ -47,22 +70,6 @@ class Info:
         """The same for all runs on the same texts, labels and split."""
         return fingerprint_of(self.dataset)
 
-    def to_json(self) -> dict[str, Any]:
-        return vars(self) | {
-            "config": self.config.to_json(),
-            "edit": self.edit and self.edit.to_json(),
-        }
-
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "Info":
-        parsed: dict[str, Any] = {
-            "config": config_from_json(stored["config"]),
-            **{n: tuple(stored.get(n, ())) for n in ("classes", "text_columns", "label_columns")},
-            "fold": stored["fold"] and Fold(*stored["fold"]),
-            "edit": stored["edit"] and Message.from_json(stored["edit"]),
-        }
-        return cls(**stored | parsed)
-
 
 class State(StrEnum):
     QUEUED = "queued"
@@ -79,7 +86,7 @@ class State(StrEnum):
 
 
 @dataclass(frozen=True)
-class Status:
+class Status(_Record):
     """How it went."""
 
     state: State = State.QUEUED
@@ -87,38 +94,21 @@ class Status:
     device: str = ""
     device_reason: Message | None = None
     path_reason: Message | None = None  # why the plain path ran, if it did
-    threads: int = 0
+    threads: Count = 0
     vectors: dict[str, Any] = field(default_factory=dict)  # name, origin, pretrained, coverage
-    train_rows: int = 0
-    weights: int = 0  # how many numbers the network holds
-    epochs: int = 0
-    best_epoch: int = 0
-    seconds: float = 0
-    headline: str = "accuracy"  # the score that chose the best epoch: this or "macro_f1"
+    train_rows: Count = 0
+    weights: Count = 0  # how many numbers the network holds
+    epochs: Count = 0
+    best_epoch: Count = 0
+    seconds: Number = 0
+    headline: Literal["accuracy", "macro_f1"] = "accuracy"  # the score that chose the best epoch
     dev: Scores | None = None
     test: Scores | None = None
     dev_majority: Scores | None = None
     test_majority: Scores | None = None
 
-    def to_json(self) -> dict[str, Any]:
-        def stored(value: Any) -> Any:
-            if isinstance(value, Message):
-                return value.to_json()
-            return asdict(value) if isinstance(value, Scores) else value
 
-        return {name: stored(value) for name, value in vars(self).items()}
-
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "Status":
-        parsed: dict[str, Any] = {"state": State(stored["state"])}
-        for name in ("error", "device_reason", "path_reason"):
-            parsed[name] = stored.get(name) and Message.from_json(stored[name])
-        for name in ("dev", "test", "dev_majority", "test_majority"):
-            parsed[name] = stored[name] and Scores(**stored[name])
-        return cls(**stored | parsed)
-
-
-class Progress(NamedTuple):
+class CurvePoint(NamedTuple):
     """The batches since the last point, as scored while learning, so with dropout."""
 
     epoch: float
@@ -127,6 +117,9 @@ class Progress(NamedTuple):
     loss: float
     accuracy: float
     learning_rate: float
+
+
+Progress = CurvePoint
 
 
 class Epoch(NamedTuple):

@@ -15,7 +15,7 @@ from safetensors.numpy import load_file
 
 from textcnn.messages import Message, UserError
 from textcnn.paths import patiently, replacing
-from textcnn.runs.records import Epoch, Info, Progress, State, Status
+from textcnn.runs.records import CurvePoint, Epoch, Info, State, Status
 from textcnn.runs.storage import DISK_FULL
 
 if TYPE_CHECKING:
@@ -111,14 +111,14 @@ class Run:
         with self.reading():
             return min(max(int(json.loads(path.read_bytes())), 0), 99) / 100 if path.exists() else 0
 
-    def events(self) -> tuple[list[Progress], list[Epoch]]:
+    def events(self) -> tuple[list[CurvePoint], list[Epoch]]:
         path = self.folder / EVENTS
         with self.reading():
             # The last piece is empty, or a line that is still being written.
             lines = path.read_bytes().split(b"\n")[:-1] if path.exists() else []
             stored = json.loads(b"[" + b",".join(lines) + b"]")
             return (
-                [Progress(**event["progress"]) for event in stored if "progress" in event],
+                [CurvePoint(**event["progress"]) for event in stored if "progress" in event],
                 [Epoch(**event["epoch"]) for event in stored if "epoch" in event],
             )
 
@@ -191,8 +191,8 @@ class Run:
             text = json.dumps(value, ensure_ascii=False)
             temporary.write_text(text, encoding="utf-8", errors="backslashreplace")
 
-    def append(self, event: Progress | Epoch) -> None:
-        line = json.dumps({type(event).__name__.lower(): event._asdict()})
+    def append(self, event: CurvePoint | Epoch) -> None:
+        line = json.dumps({"epoch" if isinstance(event, Epoch) else "progress": event._asdict()})
         with (self.folder / EVENTS).open("ab") as file:
             file.write(line.encode() + b"\n")
 
@@ -236,11 +236,7 @@ def _parse_info(content: bytes, run_id: str) -> Info:
             version=version,
             known=FORMAT,
         )
-    info = Info.from_json(stored)
-    # Lists of runs show and sort by these.
-    if not (isinstance(info.name, str) and isinstance(info.created, int | float)):
-        raise TypeError("name or created")
-    return info
+    return Info.from_json(stored)
 
 
 @lru_cache(_MOST_PARSED)

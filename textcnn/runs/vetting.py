@@ -5,11 +5,13 @@ import re
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import astuple, replace
+from dataclasses import replace
 from string import Formatter
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from msgspec import Meta, Struct, convert, to_builtins
+from msgspec.json import decode
 
 from textcnn.config import CORPUS_VECTORS, PRESETS
 from textcnn.data import limits
@@ -18,17 +20,36 @@ from textcnn.data.foreign import load_foreign
 from textcnn.messages import Message, UserError
 from textcnn.model.stored import to_tensors
 from textcnn.runs import weights
-from textcnn.runs.records import Info, State, Status
-from textcnn.runs.run import DECISIONS, EVENTS, FORMAT, INFO, OWN_DATA, STATUS, Run
+from textcnn.runs.records import Info, Number, State, Status
+from textcnn.runs.run import DECISIONS, EVENTS, FORMAT, INFO, OWN_DATA, STATUS, UNSURE, Run
 from textcnn.runs.storage import storage_advice
 from textcnn.text.tokenizer import Tokenizer
 from textcnn.vectors import catalogue, uploads
 
-UNSURE = "unsure.json"
 _LARGEST_WEIGHT = 1e6  # far above any trained one, and too small to overflow a logit
 _LONGEST_NAME = 200
 _LONGEST_MESSAGE = 2000
 _MOST_FIELDS = 8
+_Share = Annotated[float, Meta(ge=0, le=1)]
+
+
+class _Scores(Struct):
+    accuracy: _Share
+    macro_f1: _Share
+    micro_f1: _Share
+    rows: Annotated[int, Meta(gt=0, lt=10**15)]
+
+
+class _Vectors(Struct):
+    name: Annotated[str, Meta(max_length=_LONGEST_MESSAGE)]
+    origin: Annotated[str, Meta(max_length=_LONGEST_MESSAGE)]
+    pretrained: bool
+    coverage: _Share
+
+
+class _Words(Struct):
+    words: Annotated[list[str], Meta(min_length=1)]
+    spare: list[str]
 
 
 def vet(run: Run, name: str) -> None:
@@ -44,11 +65,12 @@ def vet(run: Run, name: str) -> None:
         status = _safe_status(Status.from_json(json.loads((run.folder / STATUS).read_bytes())))
         run.write_status(status)
     with _checking(name, EVENTS):
-        points, epochs = run.events()
-        _require(all(_is_number(value) for event in (*points, *epochs) for value in event))
+        for events in run.events():
+            convert(events, list[list[Number | bool]])
     with _checking(name, weights.WORDS):
-        words = json.loads((run.folder / weights.WORDS).read_bytes())
-        _require(_are_names(words["words"]) and _are_names(words["spare"]) and words["words"])
+        words = decode((run.folder / weights.WORDS).read_bytes(), type=_Words)
+        _require_names(words.words)
+        _require_names(words.spare)
     with _checking(name, "*.safetensors"):
         _check_weights(run)
         _check_decisions(run, status)
@@ -78,29 +100,18 @@ def _require(condition: object) -> None:
         raise ValueError("not as this program writes it")
 
 
-def _is_number(value: Any) -> bool:
-    return isinstance(value, int | float) and 0 <= value < 1e15
-
-
-def _is_count(value: Any) -> bool:
-    return type(value) is int and _is_number(value)
-
-
-def _are_names(names: Sequence[Any]) -> bool:
-    "".join(names).encode()  # raises on anything but valid text
-    return isinstance(names, list | tuple) and all(names) and len(set(names)) == len(names)
+def _require_names(names: Sequence[str]) -> None:
+    "".join(names).encode()  # raises on half a character
+    _require(all(names) and len(set(names)) == len(names))
 
 
 def _safe_info(info: Info) -> Info:
-    _require(_are_names(info.classes) and 2 - info.multi_label <= len(info.classes))
-    _require(len(info.classes) <= limits.MAX_CLASSES and isinstance(info.multi_label, bool))
-    _require(isinstance(info.name, str) and isinstance(info.dataset_name, str))
+    _require_names(info.classes)
+    _require(2 - info.multi_label <= len(info.classes) <= limits.MAX_CLASSES)
     # The data set's id becomes part of a path.
-    _require(
-        re.fullmatch("[0-9a-f]{16}(-[0-9a-f]{8})?", info.dataset) and info.language in ("en", "zh")
-    )
-    if fold := info.fold:
-        _require(_is_count(fold.folds) and _is_count(fold.number) and fold.number < fold.folds)
+    _require(re.fullmatch("[0-9a-f]{16}(-[0-9a-f]{8})?", info.dataset))
+    _require(info.language in ("en", "zh"))
+    _require(info.fold is None or info.fold.number < info.fold.folds)
     config = info.config
     Tokenizer(config)
     # Training again would open what these name, or download it.
@@ -110,51 +121,31 @@ def _safe_info(info: Info) -> Info:
         vectors=config.vectors if is_ours else uploads.absent(config.vectors),
         unlabelled=config.unlabelled and uploads.absent(config.unlabelled),
     )
-    return Info(
+    return replace(
+        info,
         name=info.name.strip()[:_LONGEST_NAME] or info.dataset,
         created=time.time(),
         config=config,
-        dataset=info.dataset,
         dataset_name=info.dataset_name[:_LONGEST_NAME],
-        classes=info.classes,
-        multi_label=info.multi_label,
-        language=info.language,
         preset=info.preset if info.preset in PRESETS else "default",
-        fold=info.fold or None,
+        study="",
+        keep_weights=True,
+        parent="",
         edit=_safe_message(info.edit),
-        text_columns=tuple(map(str, info.text_columns)),
-        label_columns=tuple(map(str, info.label_columns)),
     )
 
 
 def _safe_status(status: Status) -> Status:
-    blank = Status()
-    for name, value in vars(status).items():
-        if name == "seconds":
-            _require(_is_number(value))
-        elif isinstance(getattr(blank, name), int):
-            _require(_is_count(value))
     for pair in (status.dev, status.dev_majority), (status.test, status.test_majority):
-        for scores in pair if pair != (None, None) else ():
-            assert scores is not None
-            *shares, rows = astuple(scores)
-            _require(all(_is_number(share) and share <= 1 for share in shares))
-            _require(_is_count(rows) and rows)
+        if any(pair):
+            convert(to_builtins(pair), list[_Scores])
     _require(status.device in ("", "cpu", "cuda", "mps"))
-    _require(status.headline in ("accuracy", "macro_f1"))
-    vectors: dict[str, Any] = {}
-    if given := status.vectors:
-        _require(_is_number(given["coverage"]))
-        vectors = {key: str(given[key])[:_LONGEST_NAME] for key in ("name", "origin")}
-        vectors |= {"pretrained": bool(given["pretrained"]), "coverage": given["coverage"]}
     return replace(
         status,
         # It must never wait for a worker here.
         state=status.state if status.state in (State.FINISHED, State.FAILED) else State.STOPPED,
-        error=_safe_message(status.error),
-        device_reason=_safe_message(status.device_reason),
-        path_reason=_safe_message(status.path_reason),
-        vectors=vectors,
+        vectors=status.vectors and to_builtins(convert(status.vectors, _Vectors)),
+        **{n: _safe_message(each) for n, each in vars(status).items() if isinstance(each, Message)},
     )
 
 
@@ -173,7 +164,7 @@ def _safe_message(message: Message | None) -> Message | None:
             and all(is_plain(each, depth - 1) for each in value.values.values())
         )
 
-    if not isinstance(message, Message) or not is_plain(message, depth=2):
+    if message is None or not is_plain(message, depth=2):
         return None
     return message if len(str(message)) <= _LONGEST_MESSAGE else None
 

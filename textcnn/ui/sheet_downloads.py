@@ -1,7 +1,8 @@
 """The pair of buttons that hands a table over as CSV or XLSX."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 import streamlit as st
@@ -15,9 +16,17 @@ if TYPE_CHECKING:
 
 
 def sheet_downloads(
-    name: str, make: Callable[[], "Sheet"], *, key: str, as_large_as: "Sheet | None" = None
+    name: str,
+    make: Callable[[], "Sheet"],
+    *,
+    key: str,
+    as_large_as: "Sheet | None" = None,
+    instead: Mapping[str, Callable[[], bytes]] = MappingProxyType({}),
 ) -> None:
-    """`make` runs on a click. With `as_large_as`, XLSX is offered only if Excel can hold that."""
+    """`make` runs on a click. With `as_large_as`, XLSX is offered only if Excel can hold that.
+
+    `instead` makes the whole file for a suffix, "csv" or "xlsx".
+    """
     from textcnn.data import export
 
     too_large = None
@@ -28,9 +37,10 @@ def sheet_downloads(
     stem = re.sub(r"[^\w.-]+", "-", name).strip("-.")[:100] or "table"
 
     def button(label: str, suffix: str, write: Callable[["Sheet"], bytes], why: str | None) -> None:
+        why = None if suffix in instead else why
         st.download_button(
             label,
-            translated(lambda: write(make())),
+            translated(instead.get(suffix, lambda: write(make()))),
             f"{stem}.{suffix}",
             key=f"{key}.{suffix}",
             help=why,

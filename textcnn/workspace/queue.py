@@ -20,7 +20,7 @@ from textcnn.runs.run import QUEUED, Run, is_held
 from textcnn.workspace.classroom.limits import limits_of
 
 WORKER_LOCK, WORKER_DEVICE, WORKER_LOG = "worker.lock", "worker.json", "worker.log"
-BELL = "bell"  # touched for each new run, so that an idle worker need not search every workspace
+LAST_QUEUED = "last-queued"  # touched for each new run, which spares an idle worker the search
 STUDY_RUN = "study-"  # how the id of a study's run begins
 _SERVED = "served"
 _SECONDS_TO_START = 10
@@ -127,7 +127,7 @@ def worker_device(home: Path) -> tuple[str, Message] | None:
 
 def _call_worker(home: Path) -> None:
     with suppress(OSError):
-        (home / BELL).touch()
+        (home / LAST_QUEUED).touch()
     ensure_worker(home)
 
 

@@ -76,7 +76,7 @@ def _serve(home: Path, tried: set[Run]) -> None:
     cores = torch.get_num_threads()
     warm = False
     while True:
-        rung = _last_rung(home)
+        seen = _last_queued(home)
         run, served = _next_run(home, tried), queue.has_server(home)
         # With more threads than free cores, torch runs many times slower: leave the server one.
         torch.set_num_threads(min(max(cores - served, 1), _MOST_THREADS))
@@ -91,13 +91,13 @@ def _serve(home: Path, tried: set[Run]) -> None:
             warm = True
         else:
             deadline = time.monotonic() + _SEARCH_SECONDS
-            while _last_rung(home) == rung and time.monotonic() < deadline:
+            while _last_queued(home) == seen and time.monotonic() < deadline:
                 time.sleep(_POLL_SECONDS)
 
 
-def _last_rung(home: Path) -> int:
+def _last_queued(home: Path) -> int:
     try:
-        return (home / queue.BELL).stat().st_mtime_ns
+        return (home / queue.LAST_QUEUED).stat().st_mtime_ns
     except OSError:
         return 0
 

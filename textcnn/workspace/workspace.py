@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 from textcnn import paths
 from textcnn.config import RunConfig
 from textcnn.messages import UserError
-from textcnn.runs.records import Info, State, Status
+from textcnn.runs.records import Info, State, Status, fingerprint_of
 from textcnn.runs.run import LOCK, QUEUED, STOP, Run, is_held
 from textcnn.runs.storage import SHARED
 from textcnn.vectors import uploads
@@ -25,10 +25,12 @@ if TYPE_CHECKING:
     from textcnn.data.dataset import Dataset
 
 _ID = re.compile(r"[0-9a-z][0-9a-z-]*")
+_HASH = re.compile(r"[0-9a-f]{16}")
 _SECONDS_TO_STOP = 30
 _UNUSED_UPLOADS = 2  # a form holds a vector file and unlabelled texts
 MOST_NAME_CHARACTERS = 200
-CHECK_COPY = " · label-check"  # how the name of such a data set ends
+LABEL_CHECK = "label-check"  # the study of the hidden runs that check another's labels
+CHECK_COPY = f" · {LABEL_CHECK}"  # how the name of their data set ends
 
 
 @dataclass(frozen=True)
@@ -144,6 +146,10 @@ class Workspace:
                     run=users[0].info.name,
                 )
             paths.remove(folder)
+            self._clear_corrections(fingerprint_of(dataset_id))
+
+    def corrections_file(self, fingerprint: str) -> Path:
+        return self.folder / "corrections" / f"{fingerprint}.json"
 
     def runs(self, *, of_studies: bool = False) -> list[Run]:
         """Newest first, then the shared ones. Damaged ones too: check `status` before `info`."""
@@ -218,7 +224,38 @@ class Workspace:
             raise UserError("A run needs a name.")
         run.write_info(replace(run.info, name=name.strip()[:MOST_NAME_CHARACTERS]))
 
+    def label_checks(self) -> dict[str, list[Run]]:
+        """The hidden runs, oldest first, by the id of the run whose labels they check."""
+        checks: dict[str, list[Run]] = {}
+        for run in reversed(self._own_runs(of_studies=False)):
+            with suppress(UserError):
+                if (info := run.info).study == LABEL_CHECK:
+                    checks.setdefault(info.parent, []).append(run)
+        return checks
+
+    def clear_label_check(self, run_id: str) -> None:
+        """Delete the hidden runs that check this one, and their copy of the texts."""
+        folds = self.label_checks().get(run_id, [])
+        datasets = {run.info.dataset for run in folds}
+        for run in reversed(folds):  # the last first, so that the worker starts none of them
+            self._remove(run)
+        for dataset_id in datasets:
+            with suppress(UserError):  # another check still uses it
+                self.delete_dataset(dataset_id)
+
     def delete(self, run: Run) -> None:
+        """With all that was kept for it alone."""
+        try:
+            fingerprint = run.info.fingerprint
+        except UserError:
+            fingerprint = ""
+        self._remove(run)
+        if not run.id.startswith(queue.STUDY_RUN):
+            self.clear_label_check(run.id)
+        self._clear_corrections(fingerprint)
+        self._clear_uploads()
+
+    def _remove(self, run: Run) -> None:
         with suppress(OSError):  # deleting must work on a full disk
             self.stop(run)
         deadline = time.monotonic() + _SECONDS_TO_STOP
@@ -227,23 +264,33 @@ class Workspace:
                 raise UserError("This run is still stopping. Try again in a moment.")
             time.sleep(0.05)
         paths.remove(run.folder)
-        self._clear_uploads()
 
     def _require_own(self, folder: Path) -> None:
         if not self.owns(folder):
             raise UserError(SHARED.template)
 
+    def _clear_corrections(self, fingerprint: str) -> None:
+        """They go with the last data set or run that has their texts."""
+        path = self.corrections_file(fingerprint)
+        if path.exists() and fingerprint not in map(fingerprint_of, self.dataset_ids()):
+            runs = self._readable(of_studies=True)
+            if not any(run.info.fingerprint == fingerprint and run.has_dataset for run in runs):
+                path.unlink(missing_ok=True)
+
     def _clear_uploads(self) -> None:
-        """Of the uploads that no run names, keep only the newest."""
-        folders = sorted(self._children(uploads.FOLDER), key=_last_stored_first)
-        if len(folders) <= _UNUSED_UPLOADS:
+        """Of the uploads that no run names, keep only the newest; of shared ones, none."""
+        # A study's folder may be the user's own, with an uploads/ of theirs.
+        ours = (each for each in self._children(uploads.FOLDER) if _HASH.fullmatch(each.name))
+        folders = sorted(ours, key=_last_stored_first)
+        spared = 0 if self.folder == self.home / paths.SHARED else _UNUSED_UPLOADS
+        if len(folders) <= spared:
             return
         named = {
             uploads.kept_at(self.folder, setting).parent
             for info in self._infos()
             for setting in filter(uploads.is_upload, (info.config.vectors, info.config.unlabelled))
         }
-        for folder in [each for each in folders if each not in named][_UNUSED_UPLOADS:]:
+        for folder in [each for each in folders if each not in named][spared:]:
             paths.remove(folder)
 
     def _infos(self) -> list[Info]:

@@ -12,7 +12,7 @@ from textcnn.data.dataset import Dataset, Split
 from textcnn.messages import N_, _
 
 if TYPE_CHECKING:
-    from textcnn.workspace.corrections.fixing import Rematch
+    from textcnn.workspace.corrections.fixing import BeforeAfter
 
 SPLIT_NAMES = {Split.TRAIN: N_("Training texts"), Split.DEV: N_("Dev"), Split.TEST: N_("Test")}
 
@@ -68,8 +68,8 @@ def renamed_classes(dataset: Dataset, corrections: Corrections) -> Html:
     return tag("div", map(line, dict.fromkeys(corrections.names.values())))
 
 
-def rematch_table(results: Sequence["Rematch"], multi_label: bool) -> Html:
-    def row(result: "Rematch", measure: str) -> Html:
+def before_after_table(results: Sequence["BeforeAfter"], multi_label: bool) -> Html:
+    def row(result: "BeforeAfter", measure: str) -> Html:
         before, after = getattr(result.before, measure), getattr(result.after, measure)
         return tag(
             "tr",
@@ -82,7 +82,7 @@ def rematch_table(results: Sequence["Rematch"], multi_label: bool) -> Html:
     measures = ["micro_f1" if multi_label else "accuracy", "macro_f1"]
     head = tag("tr", (tag("th", title) for title in ("", _("Before"), _("After"), "±")))
     rows = (row(result, measure) for result in results for measure in measures)
-    return tag("table.lab-table.rematch", tag("thead", head), tag("tbody", rows))
+    return tag("table.lab-table.before-after", tag("thead", head), tag("tbody", rows))
 
 
 def label_counts(classes: Sequence[str], counts: Sequence[int], most: int = 6) -> Html:

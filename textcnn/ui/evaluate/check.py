@@ -12,8 +12,8 @@ from textcnn.runs.run import Run
 from textcnn.ui.components import show_html
 from textcnn.ui.errors import show_error, showing_errors
 from textcnn.ui.home import current_workspace
-from textcnn.ui.language import fragment
-from textcnn.ui.progress import POLL_SECONDS, progress_bar
+from textcnn.ui.jobs import poll
+from textcnn.ui.progress import progress_bar
 from textcnn.workspace.corrections import label_check
 
 
@@ -33,7 +33,7 @@ def show_check(run: Run, dataset: Dataset) -> None:
         failure = label_check.failure(folds)
         if folds and failure is None:
             with st.container(width=480):
-                fragment(_progress, run_every=POLL_SECONDS)(folds)
+                poll(_progress, folds, until=lambda: not any(r.status.state.active for r in folds))
             st.button(_("Cancel"), on_click=label_check.cancel, args=(workspace, run))
             return
         if failure:
@@ -52,7 +52,7 @@ def _progress(folds: list[Run]) -> None:
     states = [run.status.state for run in folds]
     waiting = [at for at, state in enumerate(states) if state.active]
     if not waiting:
-        st.rerun()
+        return
     at = states.index(State.RUNNING) if State.RUNNING in states else waiting[0]
     number = len(folds) - len(waiting) + 1
     st.text(_("Model {number} of {count}", number=number, count=len(folds)))

@@ -1,7 +1,7 @@
 """The tab on which labels are corrected: the rows on the left, what follows on the right."""
 
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,13 +17,14 @@ from textcnn.data.dataset import Dataset
 from textcnn.messages import _
 from textcnn.metrics import correct as agree
 from textcnn.runs.run import Run
+from textcnn.ui.cache import cached
 from textcnn.ui.components import show_html
 from textcnn.ui.evaluate import retrain
 from textcnn.ui.evaluate.check import show_check
 from textcnn.ui.evaluate.texts import Place
 from textcnn.ui.home import current_workspace
 from textcnn.ui.language import translated
-from textcnn.ui.models import load_classifier
+from textcnn.ui.model_cache import per_model
 from textcnn.ui.navigation import open_example
 from textcnn.workspace.corrections import fixing, label_check
 
@@ -47,7 +48,7 @@ def show_fix(classifier: Classifier) -> None:
         _rows(classifier, corrections, change)
     with right, st.container(gap="xsmall"):
         retrain.show_corrections(classifier, corrections)
-        retrain.show_rematch(classifier.run, corrections)
+        retrain.show_before_and_after(classifier.run, corrections)
     if (row := st.session_state.pop(_EDITING, None)) is not None:
         st.dialog(_("Relabel this text"))(translated(_relabel))(dataset, corrections, row, change)
 
@@ -69,7 +70,7 @@ def _rows(classifier: Classifier, corrections: Corrections, change: Change) -> N
 
     open_rows = label_check.checked_rows(dataset)
     notes = current_workspace().notes(run)
-    checked = _checked(run, notes, run.info.created) if label_check.is_checked(notes) else None
+    checked = _checked(classifier, notes) if label_check.is_checked(notes) else None
     if mode == "doubtful":
         if checked is None:
             show_check(run, dataset)
@@ -85,7 +86,7 @@ def _rows(classifier: Classifier, corrections: Corrections, change: Change) -> N
         rows, title = np.array(corrections.rows, np.int64), _("Your corrections")
         how = _("Each is saved at once. The original data set stays as it was.")
     if phrase:
-        rows = rows[_containing(run, run.info.created, phrase)[rows]]
+        rows = rows[_containing(classifier, phrase)[rows]]
 
     place = Place("fix", (run.id, mode, phrase))
     shown, turning = place.page_of(rows, ROWS_PER_PAGE)
@@ -112,21 +113,21 @@ def _rows(classifier: Classifier, corrections: Corrections, change: Change) -> N
     show_html(views.panel(title, views.note(how), body, aside=turning), key="rows", on_click=follow)
 
 
-@lru_cache(2)
-def _checked(run: Run, notes: Run, created: float) -> Scored:
-    return label_check.answers(notes, load_classifier(run).dataset)
+@per_model
+def _checked(classifier: Classifier, notes: Run) -> Scored:
+    return label_check.answers(notes, classifier.dataset)
 
 
-@lru_cache(2)
+@cached(2)
 def _disputed(checked: Scored, names: tuple[str, ...]) -> np.ndarray:
     """A dispute between two classes ends when they are merged."""
     merged = (regroup(each, names, names) for each in (checked.decisions, checked.targets))
     return checked.ranked(~agree(*merged))
 
 
-@lru_cache(4)
-def _containing(run: Run, created: float, phrase: str) -> np.ndarray:
-    return containing(load_classifier(run).dataset.texts, phrase)
+@per_model
+def _containing(classifier: Classifier, phrase: str) -> np.ndarray:
+    return containing(classifier.dataset.texts, phrase)
 
 
 def _relabel(dataset: Dataset, corrections: Corrections, row: int, change: Change) -> None:

@@ -1,25 +1,23 @@
 """What follows from corrections: merged classes, the corrected sheet, and a new run."""
 
-from functools import lru_cache
-
 import streamlit as st
 
-from textcnn.analysis.corrections import Corrections, corrected, sheet
+from textcnn.analysis.corrections import Corrections
 from textcnn.charts import views
-from textcnn.charts.evaluate.fixing import rematch_table, renamed_classes
+from textcnn.charts.evaluate.fixing import before_after_table, renamed_classes
 from textcnn.charts.markup import join, tag
 from textcnn.classifier import Classifier
 from textcnn.data.dataset import Dataset
 from textcnn.messages import _
 from textcnn.runs.run import Run
 from textcnn.ui import state
+from textcnn.ui.cache import cached
 from textcnn.ui.components import show_html
 from textcnn.ui.errors import show_error, showing_errors
+from textcnn.ui.evaluate.corrected_sheet import corrected_sheet
 from textcnn.ui.home import current_workspace
-from textcnn.ui.language import fragment
 from textcnn.ui.models import load_classifier
-from textcnn.ui.progress import POLL_SECONDS, progress_bar
-from textcnn.ui.sheet_downloads import sheet_downloads
+from textcnn.ui.progress import follow_run
 from textcnn.workspace.corrections import fixing
 
 
@@ -38,14 +36,7 @@ def show_corrections(classifier: Classifier, corrections: Corrections) -> None:
             )
         with st.container(horizontal=True, gap="xsmall"):
             _rename(dataset, corrections)
-            with st.popover(_("Corrected sheet"), icon=":material/download:", width="stretch"):
-                st.caption(_("All columns, with the new labels and without the excluded rows."))
-                sheet_downloads(
-                    f"{dataset.name}-corrected",
-                    lambda: sheet(corrected(dataset, corrections)),
-                    key="evaluate.corrected",
-                    as_large_as=_whole_sheet(classifier.run, classifier.info.created),
-                )
+            corrected_sheet(classifier, corrections)
         wanted = st.button(
             _("Retrain with the same settings"),
             type="primary",
@@ -58,7 +49,7 @@ def show_corrections(classifier: Classifier, corrections: Corrections) -> None:
                 fixing.retrain(workspace, classifier.run, dataset)
 
 
-def show_rematch(run: Run, corrections: Corrections) -> None:
+def show_before_and_after(run: Run, corrections: Corrections) -> None:
     if (pair := fixing.retrained_pair(current_workspace(), run)) is None:
         return
     before, after = pair
@@ -67,13 +58,13 @@ def show_rematch(run: Run, corrections: Corrections) -> None:
         title = tag("h2.lab-heading", _("Both runs against the corrected labels"))
         if status.state.active:
             show_html(tag("h2.lab-heading", _("Training {name}", name=after.info.name)))
-            fragment(_progress, run_every=POLL_SECONDS)(after)
+            follow_run(after)
             return
         if not after.has_model:
             show_error(status.error or _("It was stopped before it learnt anything."))
             return
         with st.spinner(_("Scoring the texts…")):
-            results = _rematch(before, after, before.model_version, after.model_version)
+            results = _scores(before, after, before.model_version, after.model_version)
         test = results[-1]
         verdict = _(
             "Of {rows} test texts, the new run gains {gained} and loses {lost}.",
@@ -86,7 +77,7 @@ def show_rematch(run: Run, corrections: Corrections) -> None:
         notes = [views.note(f"{verdict} {clear if test.beyond_chance else even} {caution}")]
         if run == before and fixing.applied_corrections(after) != corrections:
             notes.append(views.note(_("The corrections have changed since."), warning=True))
-        show_html(join(title, rematch_table(results, after.info.multi_label), notes))
+        show_html(join(title, before_after_table(results, after.info.multi_label), notes))
         other, label = after, _("Go on with the new run")
         if run == after:
             other, label = before, _("Back to the run before")
@@ -118,17 +109,6 @@ def _rename(dataset: Dataset, corrections: Corrections) -> None:
                 st.rerun()
 
 
-def _progress(run: Run) -> None:
-    if not (now := run.status.state).active:
-        st.rerun()
-    progress_bar(run, now, run.events()[0])
-
-
-@lru_cache(1)
-def _whole_sheet(run: Run, created: float) -> object:
-    return sheet(load_classifier(run).dataset)
-
-
-@lru_cache(8)
-def _rematch(before: Run, after: Run, *versions: int) -> list[fixing.Rematch]:
-    return fixing.rematch(load_classifier(before), load_classifier(after))
+@cached(8)
+def _scores(before: Run, after: Run, *versions: int) -> list[fixing.BeforeAfter]:
+    return fixing.before_and_after(load_classifier(before), load_classifier(after))

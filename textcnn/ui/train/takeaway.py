@@ -1,7 +1,6 @@
 """Taking a run away: as a zip, into another workspace, or as the lines that train it again."""
 
 import re
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import streamlit as st
@@ -11,6 +10,7 @@ from textcnn.messages import _
 from textcnn.paths import replacing
 from textcnn.runs.run import OWN_DATA, Run
 from textcnn.ui import state
+from textcnn.ui.cache import cached
 from textcnn.ui.errors import showing_errors
 from textcnn.ui.home import current_workspace
 from textcnn.ui.inert import plain
@@ -56,7 +56,7 @@ def _download(run: Run) -> None:
     if with_texts:
         said = _(
             "The zip holds the model, its vocabulary, and every training, dev and test text with "
-            "all the other columns of its file."
+            "its label. Other columns and unlabelled texts stay here."
         )
     else:
         said = _(
@@ -68,7 +68,7 @@ def _download(run: Run) -> None:
     st.code(f"import textcnn\ntextcnn.load({stem!r}).predict(['…'])", wrap_lines=True)
 
 
-@lru_cache(16)
+@cached(16)
 def _recipe(run: Run, version: int, has_dataset: bool) -> "Recipe":
     from textcnn.runs.recipe import recipe
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -15,18 +16,17 @@ from textcnn.data.splits import require_trainable
 from textcnn.messages import UserError
 from textcnn.paths import replacing
 from textcnn.runs.records import State
-from textcnn.runs.run import Run
+from textcnn.runs.run import UNSURE, Run
 from textcnn.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from textcnn.classifier import Classifier
 
-FORMAT = 1
-# In a run's folder. Only a retrained run has the first: the corrections that led to it.
-APPLIED, UNSURE = "corrections.json", "unsure.json"
+FORMAT = 2
+APPLIED = "corrections.json"  # in a retrained run's folder: the corrections that led to it
 
 
-class Rematch(NamedTuple):
+class BeforeAfter(NamedTuple):
     """Two runs on the same texts, against the corrected labels."""
 
     split: Split
@@ -37,32 +37,32 @@ class Rematch(NamedTuple):
 
     @property
     def beyond_chance(self) -> bool:
-        """McNemar's test at 5%: are gains and losses less even than tossed coins would be?"""
+        """McNemar's exact test at 5%: are gains and losses less even than tossed coins?"""
+        from scipy.stats import binomtest
+
         changed = self.gained + self.lost
-        low, high = metrics.accuracy_interval(self.gained / max(changed, 1), changed)
-        return not low <= 0.5 <= high
+        return changed > 0 and bool(binomtest(self.gained, changed).pvalue < 0.05)
 
 
 def stored_corrections(workspace: Workspace, dataset: Dataset) -> Corrections:
-    """They belong to the data set, so all its runs share them, and they outlast any one."""
-    path = _corrections_file(workspace, dataset)
-    try:
-        return Corrections.from_json(json.loads(path.read_bytes()))
-    except FileNotFoundError:
-        return Corrections()
-    except (ValueError, LookupError, TypeError, AttributeError) as error:
-        raise UserError(
-            "The corrections in {path} cannot be read. Mend or delete that file.", path=str(path)
-        ) from error
+    """They belong to the labelled texts, so all runs on those share them, and outlast any one."""
+    stored = _read(workspace.corrections_file(dataset.fingerprint))
+    if not stored.added:
+        return stored
+    # Another data set may have the same labelled rows, and other unlabelled ones.
+    here = stored.added.keys() & dataset.unlabelled.texts
+    return replace(
+        stored, added={text: each for text, each in stored.added.items() if text in here}
+    )
 
 
 def correct(
     workspace: Workspace, dataset: Dataset, change: Callable[[Corrections], Corrections]
 ) -> None:
     """Store one change at once, on top of whatever another browser tab has stored."""
-    path = _corrections_file(workspace, dataset)
+    path = workspace.corrections_file(dataset.fingerprint)
     with FileLock(path.with_name("lock")), replacing(path) as temporary:
-        stored = {"format": FORMAT} | change(stored_corrections(workspace, dataset)).to_json()
+        stored = {"format": FORMAT} | change(_read(path)).to_json()
         temporary.write_text(json.dumps(stored, ensure_ascii=False), encoding="utf-8")
 
 
@@ -101,7 +101,7 @@ def retrained_pair(workspace: Workspace, run: Run) -> tuple[Run, Run] | None:
     return (parent, run) if parent and parent.has_model else None
 
 
-def rematch(before: "Classifier", after: "Classifier") -> list[Rematch]:
+def before_and_after(before: "Classifier", after: "Classifier") -> list[BeforeAfter]:
     """The old answers count under the new names, so a merge alone earns the new run nothing."""
     dataset, classes = after.dataset, after.classes
     renamed = applied_corrections(after.run).names
@@ -118,20 +118,28 @@ def rematch(before: "Classifier", after: "Classifier") -> list[Rematch]:
         was, now = metrics.correct(old, targets), metrics.correct(new, targets)
         scores = (metrics.score(each, targets, len(classes)) for each in (old, new))
         gained, lost = int(np.sum(now & ~was)), int(np.sum(was & ~now))
-        results.append(Rematch(split, next(scores), next(scores), gained, lost))
+        results.append(BeforeAfter(split, next(scores), next(scores), gained, lost))
     return results
 
 
 def unsure_percent(run: Run) -> int:
     """The confidence below which the run's answers are marked as unsure; 0 is off."""
-    path = run.folder / UNSURE
-    with run.reading():
-        return min(max(int(json.loads(path.read_bytes())), 0), 99) if path.exists() else 0
+    return round(100 * run.unsure)
 
 
 def set_unsure_percent(run: Run, percent: int) -> None:
     run.write_json(UNSURE, percent)
 
 
-def _corrections_file(workspace: Workspace, dataset: Dataset) -> Path:
-    return workspace.folder / "corrections" / f"{dataset.fingerprint}.json"
+def _read(path: Path) -> Corrections:
+    try:
+        stored = json.loads(path.read_bytes())
+        if stored["format"] > FORMAT:
+            raise UserError("{name} comes from a newer TextCNN Lab. Upgrade to open it.", name=path)
+        return Corrections.from_json(stored)
+    except FileNotFoundError:
+        return Corrections()
+    except (ValueError, LookupError, TypeError) as error:
+        raise UserError(
+            "The corrections in {path} cannot be read. Mend or delete that file.", path=str(path)
+        ) from error

@@ -4,7 +4,6 @@ The worker trains the folds as hidden runs. Their answers then move into the che
 and they are deleted.
 """
 
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -19,10 +18,9 @@ from textcnn.messages import Message, UserError
 from textcnn.runs.records import Fold
 from textcnn.runs.run import Run
 from textcnn.runs.weights import write_arrays
-from textcnn.workspace.workspace import CHECK_COPY, Workspace
+from textcnn.workspace.workspace import CHECK_COPY, LABEL_CHECK, Workspace
 
 FOLDS = 5
-STUDY = "label-check"
 ANSWERS = "out-of-fold.safetensors"
 
 
@@ -34,7 +32,8 @@ def start(workspace: Workspace, run: Run, dataset: Dataset) -> None:
     info = run.info
     part = dataset.take(checked_rows(dataset))
     # Each fold makes its own split; this one only lets the rows be stored as a data set.
-    part = replace(part, name=dataset.name + CHECK_COPY, columns=None, label_columns=())
+    spare = replace(dataset.unlabelled, columns=None)
+    part = replace(part.shareable(), name=dataset.name + CHECK_COPY, unlabelled=spare)
     part = hold_out(replace(part, split=np.zeros(len(part), np.int8)))
     try:
         for number in range(FOLDS):
@@ -49,23 +48,23 @@ def start(workspace: Workspace, run: Run, dataset: Dataset) -> None:
     with _lock(workspace):
         if any(each.status.state.active for each in fold_runs(workspace, run)):
             return
-        _remove(workspace, fold_runs(workspace, run))
+        workspace.clear_label_check(run.id)
         dataset_id = workspace.add_dataset(part)
         for number in range(FOLDS):
             workspace.submit(
-                dataset_id, info.config, STUDY, preset=info.preset, fold=Fold(FOLDS, number),
-                study=STUDY, parent=run.id, keep_weights=False,
+                dataset_id, info.config, LABEL_CHECK, preset=info.preset, fold=Fold(FOLDS, number),
+                study=LABEL_CHECK, parent=run.id, keep_weights=False,
             )  # fmt: skip
 
 
 def cancel(workspace: Workspace, run: Run) -> None:
     with _lock(workspace):
-        _remove(workspace, fold_runs(workspace, run))
+        workspace.clear_label_check(run.id)
 
 
 def fold_runs(workspace: Workspace, run: Run) -> list[Run]:
     """Oldest first; none before a check and after it."""
-    return _checks(workspace).get(run.id, [])
+    return workspace.label_checks().get(run.id, [])
 
 
 def failure(folds: list[Run]) -> Message | None:
@@ -80,12 +79,12 @@ def failure(folds: list[Run]) -> Message | None:
 def collect(workspace: Workspace) -> None:
     """Keep the answers of every finished check, and clear away what is no longer needed."""
     with _lock(workspace):
-        for run_id, folds in _checks(workspace).items():
+        for run_id, folds in workspace.label_checks().items():
             run = workspace.run(run_id)
             if run is not None and _complete(folds):
                 write_arrays(workspace.notes(run).folder / ANSWERS, _gather(workspace, folds))
             if run is None or _complete(folds):
-                _remove(workspace, folds)
+                workspace.clear_label_check(run_id)
 
 
 def is_checked(run: Run) -> bool:
@@ -119,23 +118,5 @@ def _complete(folds: list[Run]) -> bool:
     return len(folds) == FOLDS and all(run.status.test is not None for run in folds)
 
 
-def _checks(workspace: Workspace) -> dict[str, list[Run]]:
-    checks: dict[str, list[Run]] = {}
-    for run in reversed(workspace.runs()):
-        with suppress(UserError):
-            if (info := run.info).study == STUDY:
-                checks.setdefault(info.parent, []).append(run)
-    return checks
-
-
-def _remove(workspace: Workspace, folds: list[Run]) -> None:
-    datasets = {run.info.dataset for run in folds}
-    for run in reversed(folds):  # the last first, so that the worker starts none of them
-        workspace.delete(run)
-    for dataset_id in datasets:
-        with suppress(UserError):  # another check still uses it
-            workspace.delete_dataset(dataset_id)
-
-
 def _lock(workspace: Workspace) -> FileLock:
-    return FileLock(workspace.folder / f"{STUDY}.lock")
+    return FileLock(workspace.folder / f"{LABEL_CHECK}.lock")
