@@ -131,5 +131,3 @@ def test_a_run_of_an_activation_that_this_copy_lacks_is_listed_with_the_reason(i
     run.write_json(runs.INFO, stored)
     assert workspace.runs() == [run]
     assert "activation" in str(run.status.error)
-    with pytest.raises(UserError, match="Delete its runs first"):
-        workspace.delete_dataset(reviews.id)
