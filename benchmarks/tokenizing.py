@@ -1,4 +1,4 @@
-"""Bulk tokenizing: Chinese against `jieba.lcut` on one core, and English up to a million texts.
+"""Bulk tokenizing: Chinese, and English up to a million texts.
 
     python -m benchmarks.tokenizing [--chinese 200000] [--english 1000000]
 
@@ -6,9 +6,7 @@ Needs thucnews and mr (`textcnn fetch thucnews mr`).
 """
 
 import argparse
-import logging
 import random
-import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable
@@ -42,21 +40,9 @@ def seconds(work: Callable[[], object]) -> float:
 def chinese(count: int) -> None:
     texts, tokenizer = spliced(catalogue.load("thucnews").texts, count), Tokenizer(RunConfig())
     first = seconds(lambda: tokenizer.tokens(texts[0]))
-    ours = seconds(lambda: tokenizer.corpus(texts))
-
-    import jieba
-
-    jieba.setLogLevel(logging.WARNING)
-    with tempfile.TemporaryDirectory() as folder:
-        jieba.dt.tmp_dir = folder
-        jieba.initialize()  # writes its cache
-        jieba.dt.initialized = False
-        start = seconds(jieba.initialize)
-    theirs = seconds(lambda: sum(len(jieba.lcut(text)) for text in texts))
-    print(f"First Chinese sentence: {first:.2f} s; jieba, from its cache: {start:.2f} s")
-    print(
-        f"{count:,} Chinese texts: {ours:.2f} s; jieba.lcut: {theirs:.2f} s; {theirs / ours:.2f}x"
-    )
+    bulk = seconds(lambda: tokenizer.corpus(texts))
+    print(f"First Chinese sentence: {first:.2f} s")
+    print(f"{count:,} Chinese texts: {bulk:.2f} s, {count / bulk:,.0f} a second")
 
 
 def english(count: int) -> None:

@@ -1,5 +1,5 @@
 import pytest
-from textcnn.analysis.baselines import baseline_of
+from textcnn.analysis.rivals import outcome_of
 
 from tests.homes import ENDLESS, SMALL, new_student, set_limits, submit, work
 from textcnn import paths
@@ -87,7 +87,7 @@ def test_a_shared_run_is_used_by_all_and_changed_by_none(idle_home, classifier):
     assert list(map(fixing.unsure_percent, notes)) == [70, 0]
     assert list(map(label_check.is_checked, notes)) == [True, False]
     assert other.runs() == [shared]
-    assert baseline_of(run).train_rows == run.status.train_rows
+    assert len(outcome_of("tfidf", run).decisions["dev"]) == run.status.dev.rows
 
     sharing.unshare(idle_home, shared.id)
     sharing.unshare(idle_home, classifier.info.dataset)
