@@ -1,8 +1,8 @@
 import pytest
-from textcnn.analysis.rivals import outcome_of
 
 from tests.homes import ENDLESS, SMALL, new_student, set_limits, submit, work
 from textcnn import paths
+from textcnn.analysis.rivals import outcome_of
 from textcnn.classifier import Classifier
 from textcnn.config import configure
 from textcnn.messages import UserError
@@ -90,7 +90,6 @@ def test_a_shared_run_is_used_by_all_and_changed_by_none(idle_home, classifier):
     assert len(outcome_of("tfidf", run).decisions["dev"]) == run.status.dev.rows
 
     sharing.unshare(idle_home, shared.id)
-    sharing.unshare(idle_home, classifier.info.dataset)
     assert student.runs() == [again, edited]
     assert all(len(each.dataset()) == len(opened.dataset) for each in (again, edited))
 
