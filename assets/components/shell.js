@@ -1,31 +1,25 @@
 // Page-wide effects that Streamlit has no setting for.
 
-const ANSWER_FIRST_MS = 50;
-const pushState = history.pushState.bind(history);
-let postponed = null;
+import { markSteps } from "./history.js";
 
-function withoutSentence(address) {
-  const url = new URL(address);
-  url.searchParams.delete("sentence");
-  url.searchParams.sort();
-  return url.href;
+const YEAR_SECONDS = 365 * 24 * 3600;
+const entryPath = new URL(performance.getEntriesByType("navigation")[0].name).pathname;
+let paths = [];
+
+// Streamlit keeps the theme by the path at which the visit began, so a reload elsewhere lost it.
+function shareTheme() {
+  const key = (path) => `stActiveTheme-${path}-v2`;
+  const theme = localStorage.getItem(key(entryPath));
+  if (theme) for (const path of paths) localStorage.setItem(key(path), theme);
 }
-
-// Streamlit adds a history entry whenever the address changes, so Back would undo keystrokes.
-history.pushState = (state, unused, address) => {
-  const [url, shown] = [new URL(address, location.href), location.href];
-  clearTimeout(postponed);
-  if (url.pathname !== location.pathname) return pushState(state, unused, url);
-
-  const replace = () => history.replaceState(state, unused, url);
-  const box = document.querySelector(".st-key-lab-sentence input:focus");
-  const isTyped = () => box?.value === url.searchParams.get("sentence");
-  if (!isTyped() || withoutSentence(url) !== withoutSentence(shown)) return replace();
-  // A new address costs the browser as much as the answer costs the server, so it comes second.
-  postponed = setTimeout(() => isTyped() && location.href === shown && replace(), ANSWER_FIRST_MS);
-};
+addEventListener("pagehide", shareTheme);
 
 export default function ({ data }) {
+  markSteps(data.steps);
+  paths = ["/", ...data.pages.map((name) => `/${name}`)];
+  shareTheme();
+  if (data.cookie) document.cookie = `${data.cookie}; path=/; max-age=${YEAR_SECONDS}; samesite=lax`;
+
   // The language tag picks Chinese rather than Japanese forms of the characters.
   document.documentElement.lang = data.language === "zh" ? "zh-Hans" : data.language;
   document.documentElement.classList.toggle("lab-presenting", data.presenter);

@@ -139,6 +139,10 @@ class Tab:
         self.page.reload()
         return self.idle()
 
+    def back(self):
+        self.page.go_back()
+        return self.idle()
+
     def go_to(self, title):
         """Choose a page from the menu."""
         self.page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()

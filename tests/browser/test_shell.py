@@ -53,14 +53,55 @@ def test_fragments_callbacks_and_errors_speak_the_users_language(tab):
     for place in "a fragment", "the page":
         tab.press(f"Refuse in {place}")
         tab.expect(page.get_by_role("alert")).to_contain_text("卷积核 *8*")
+    tab.press("Count")
+    tab.expect(page.get_by_role("alert")).to_have_count(0)
     page.get_by_role("button", name="Refuse in a callback").click()
-    tab.expect(page.locator(".lab-title")).to_be_hidden()
     tab.expect(page.get_by_role("alert")).to_contain_text("卷积核 *8*")
-    tab.press("返回页面")
+    tab.expect(page.get_by_role("button", name="Count")).to_be_visible()  # the page is still there
 
     page.get_by_text("English").click()
     tab.expect(page.locator(".lab-title h1")).to_have_text("Playground")
     tab.expect(tab.reload().locator(".lab-title h1")).to_have_text("Playground")
+    tab.expect(tab.follow().locator(".lab-title h1")).to_have_text("Playground")  # a new visit
+
+
+def test_choices_outlast_a_reload_and_other_pages_and_back_undoes_only_steps(tab):
+    page = tab.open(sentence="mine")
+    tab.press("Open filter 7")
+    page.get_by_role("tab", name="Second").click()
+    tab.expect(page.get_by_text("two []")).to_be_visible()
+    page.get_by_test_id("stButtonGroup").get_by_text("2", exact=True).click()
+    tab.expect(page.get_by_text("two [2]")).to_be_visible()
+    page.get_by_label("Note").fill("a & b")
+    page.keyboard.press("Enter")
+    tab.idle()
+
+    tab.reload()
+    tab.go_to("Playground")
+    assert tab.address == {"sentence": "mine", "filter": "7"}
+    tab.go_to("Filters")
+    tab.expect(page.get_by_text("two [2]")).to_be_visible()
+    tab.expect(page.get_by_label("Note")).to_have_value("a & b")
+
+    for _ in range(2):
+        tab.back()
+    tab.expect(page.get_by_text("two [2]")).to_be_visible()
+    tab.expect(tab.back().get_by_text("one []")).to_be_visible()
+    tab.expect(page.get_by_label("Note")).to_have_value("")
+    tab.expect(tab.back().locator(".lab-title h1")).to_have_text("Playground")
+    assert tab.address == {"sentence": "mine"}
+
+    tab.follow("filters", tab="third", picked='["x"]')
+    tab.expect(page.get_by_text("one []")).to_be_visible()
+
+
+def test_the_dark_theme_outlasts_a_reload_on_another_page(tab):
+    page = tab.open()
+    page.get_by_test_id("stMainMenu").click()
+    page.get_by_text("Dark", exact=True).click()
+    page.keyboard.press("Escape")
+    tab.go_to("Filters")
+    tab.expect(tab.reload().locator(".stApp")).to_have_css("background-color", "rgb(18, 21, 30)")
 
 
 def test_presenter_mode_is_large_survives_a_reload_and_has_a_way_out(tab):

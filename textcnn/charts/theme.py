@@ -1,6 +1,8 @@
 """The colours of every view. Scales fade to transparent, so one set serves light and dark."""
 
 import colorsys
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 Figure = dict[str, Any]
@@ -18,6 +20,12 @@ _CLASS_COLOURS = (
     "#D4574E", "#739E2E", "#A5744F", "#667FA8", "#B95FD0",
 )  # fmt: skip
 _GOLDEN_TURN = 0.381966
+# The names that take the first three colours.
+_SENTIMENTS = (
+    {"negative", "neg", "bad", "差评", "差評", "负面", "負面", "负向", "消极", "差", "坏"},
+    {"positive", "pos", "good", "好评", "好評", "正面", "正向", "积极", "好"},
+    {"neutral", "中评", "中評", "中性", "中立"},
+)
 
 
 def faded(colour: str, opacity: float) -> str:
@@ -47,13 +55,27 @@ def _opacity(value: float, largest: float) -> float:
     return _MOST_BEHIND_TEXT * min(abs(value) / largest, 1) if largest > 0 else 0
 
 
-def class_colour(index: int) -> str:
-    """The colour of the class at this position in the data set's classes."""
+def class_colour(index: int, classes: Sequence[str] = ()) -> str:
+    """The colour of the class at this position. Praise and blame have theirs in any language."""
+    if classes:
+        index = _colour_order(tuple(classes))[index]
     if index < len(_CLASS_COLOURS):
         return _CLASS_COLOURS[index]
     lightness = (0.42, 0.5, 0.58)[index % 3]
     channels = colorsys.hls_to_rgb(index * _GOLDEN_TURN % 1, lightness, 0.5)
     return "#" + bytes(round(255 * channel) for channel in channels).hex().upper()
+
+
+@lru_cache(64)
+def _colour_order(classes: tuple[str, ...]) -> list[int]:
+    names = [name.lower() for name in classes]
+    fixed = {
+        min(map(names.index, found)): colour
+        for colour, words in enumerate(_SENTIMENTS)
+        if (found := words.intersection(names))
+    }
+    free = (colour for colour in range(len(names)) if colour not in fixed.values())
+    return [fixed[at] if at in fixed else next(free) for at in range(len(names))]
 
 
 def figure(*traces: Any, **layout: Any) -> Figure:

@@ -37,8 +37,14 @@ def filter_name(number: int) -> str:
     return _("Filter {number}", number=number)
 
 
-def class_chip(name: str, index: int) -> Html:
-    dot = tag("i.lab-dot", style=f"background:{theme.class_colour(index)}")
+def class_chip(classes: Sequence[str], index: int) -> Html:
+    if isinstance(classes, str):
+        return chip(classes, theme.class_colour(index))
+    return chip(classes[index], theme.class_colour(index, classes))
+
+
+def chip(name: str, colour: str) -> Html:
+    dot = tag("i.lab-dot", style=f"background:{colour}")
     return tag("span.lab-class", dot, tag("span", name), title=name)
 
 
@@ -110,7 +116,7 @@ def probability_bars(
     marks = None if thresholds is None else np.broadcast_to(thresholds, values.shape)
 
     def row(index: int) -> Html:
-        fill = f"width:{values[index]:.1%};background:{theme.class_colour(index)}"
+        fill = f"width:{values[index]:.1%};background:{theme.class_colour(index, classes)}"
         mark = None if marks is None else tag("b", style=f"left:{marks[index]:.1%}")
         return tag(
             "div.lab-bar.selected" if index == selected else "div.lab-bar",

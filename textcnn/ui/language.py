@@ -9,16 +9,19 @@ import streamlit as st
 from textcnn.messages import LANGUAGES, _, language
 from textcnn.ui import classroom, state
 from textcnn.ui.errors import showing_errors
+from textcnn.workspace.demos import DEMOS
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
+COOKIE = "textcnn-language"
 _CLASS_SLOWDOWN = 2.5  # thirty pages that wait for their runs must leave time for clicks
 
 
 def current_language() -> str:
-    """The one chosen with the switch, else the browser's."""
-    for code in state.current().language, (st.context.locale or "").lower().split("-")[0]:
+    """The one chosen with the switch, on this visit or an earlier one, else the browser's."""
+    browser = (st.context.locale or "").lower().split("-")[0]
+    for code in state.current().language, st.context.cookies.get(COOKIE), browser:
         if code in LANGUAGES:
             return code
     return "en"
@@ -65,7 +68,14 @@ def language_switch() -> None:
         format_func=LANGUAGES.__getitem__,
         required=True,
         key=key,
-        on_change=lambda: state.remember(language=st.session_state[key]),
+        on_change=lambda: _switch_to(st.session_state[key]),
         label_visibility="collapsed",
         width="stretch",
     )
+
+
+def _switch_to(code: str) -> None:
+    """The demo follows, until the user has a sentence or a model of their own."""
+    if state.current().run in DEMOS.values() and state.current().sentence is None:
+        state.change(run=DEMOS[code])
+    state.remember(language=code)

@@ -10,10 +10,11 @@ from textcnn.runs.records import State
 from textcnn.runs.run import Run
 from textcnn.ui import state
 from textcnn.ui.home import current_workspace
+from textcnn.ui.inert import plain
 from textcnn.ui.jobs import poll
 from textcnn.ui.language import current_language
 from textcnn.ui.model_cache import load_classifier
-from textcnn.ui.navigation import empty_state
+from textcnn.ui.navigation import corner, empty_state
 from textcnn.ui.progress import wait_for
 from textcnn.workspace.demos import DEMOS, ensure_demos, is_demo
 from textcnn.workspace.diagram import DIAGRAMS, ensure_diagram
@@ -25,7 +26,9 @@ if TYPE_CHECKING:
 def require_trained_run() -> "Classifier":
     """Draw the model picker and return its model; without one, say why and stop the page."""
     run = current_run()
-    _model_picker(run)
+    with corner.get(None) or st.container():
+        _way_back()
+        _model_picker(run)
     status = run.status
     if status.state.active and (is_demo(run) or not run.has_model):
         first_start = _("This small demo trains once, in a few seconds.")
@@ -34,9 +37,8 @@ def require_trained_run() -> "Classifier":
     if status.state is State.DAMAGED or not run.has_model:
         _no_model(status.error or _("It was stopped before it learnt anything."))
     if status.state.active:
-        with st.sidebar:
-            note = _("Still training: this is its best epoch so far.")
-            poll(st.caption, note, until=lambda: not run.status.state.active, seconds=2)
+        note = _("Still training: this is its best epoch so far.")
+        poll(st.caption, note, until=lambda: not run.status.state.active, seconds=2)
     try:
         return load_classifier(run)
     except UserError as error:
@@ -94,13 +96,29 @@ def _model_picker(current: Run) -> None:
         runs.append(current)
     labels = distinct_labels({run.id: run_name(run) for run in runs})
     key = state.sync_widget("lab.run", current.id)
-    st.sidebar.selectbox(
+    st.selectbox(
         _("Model"),
         list(labels),
         format_func=labels.__getitem__,
         key=key,
         on_change=lambda: state.remember(run=st.session_state[key]),
+        width=300,
     )
+
+
+def _way_back() -> None:
+    """Undoes a button or a lesson's link that brought its own model and sentence."""
+    before = state.place().replaced
+    run = before and current_workspace().run(before.run or "")
+    if not (before and run) or run.id == state.current().run:
+        return
+
+    def go_back() -> None:
+        state.remember(run=run.id, sentence=before.sentence)
+        state.place().replaced = None
+
+    label = plain(_("Back to {name}", name=run_name(run)))
+    st.button(label, icon=":material/undo:", help=label, key="lab-undo", on_click=go_back)
 
 
 def _no_model(reason: object) -> NoReturn:

@@ -1,10 +1,12 @@
 """The pages, and the ways to get from one to another."""
 
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from textcnn import paths
 from textcnn.charts.markup import tag
@@ -49,6 +51,9 @@ PAGES = {
 }
 # fmt: on
 
+# Beside the page's title, or beside the menu for a presenter.
+corner: ContextVar[DeltaGenerator] = ContextVar("corner")
+
 
 def script(name: str) -> Path:
     return paths.ROOT / "pages" / f"{name}.py"
@@ -73,9 +78,9 @@ def choose_page(*, on_top: bool) -> tuple[str, st.Page]:
 
 def open_page(name: str, **changes: Any) -> None:
     """Go to a page, with changes to the state. Works in a script and in a callback."""
-    state.remember(**changes)
-    if script(name).exists():
-        st.switch_page(script(name), query_params=state.address())
+    state.change(**changes)
+    # The browser gives this address to the page that is left; the next one writes its own.
+    st.switch_page(script(name), query_params=st.query_params.to_dict())
 
 
 def open_filter(number: int) -> None:

@@ -1,11 +1,16 @@
 """The current sentence."""
 
+import math
+import time
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import streamlit as st
 
+from textcnn.charts.markup import shorten, tag
 from textcnn.messages import UserError, _
 from textcnn.ui import state
+from textcnn.ui.components import show_html
 from textcnn.ui.examples import examples_for
 
 if TYPE_CHECKING:
@@ -13,6 +18,8 @@ if TYPE_CHECKING:
     from textcnn.model.trace import Trace
 
 MOST_CHARACTERS = 50_000
+_BOX, _TYPED_AT = "lab-sentence", "lab.typed-at"
+_STOOD_SECONDS, _CHIP_CHARACTERS = 2, 48
 
 
 def current_sentence(classifier: "Classifier") -> str:
@@ -25,20 +32,44 @@ def current_sentence(classifier: "Classifier") -> str:
 def sentence_box(classifier: "Classifier") -> str:
     """Reruns as the user types, so put it in a fragment with whatever depends on it."""
     sentence = current_sentence(classifier)
-    key = "lab-sentence"
-    st.text_input(
-        _("Sentence"),
-        # The box has one line, and a browser would join the words on either side of a line break.
-        state.sync_text(key, sentence.replace("\n", " ")),
-        key=key,
-        live="60ms",
-        placeholder=_("Type a sentence"),
-        autocomplete="off",
-        icon=":material/edit:",
-        label_visibility="collapsed",
-        on_change=lambda: state.remember(sentence=st.session_state[key]),
-    )
+    with st.container(gap="xxsmall"):
+        st.text_input(
+            _("Sentence"),
+            # The box has one line, and a browser would join the words around a line break.
+            state.sync_text(_BOX, sentence.replace("\n", " ")),
+            key=_BOX,
+            live="60ms",
+            placeholder=_("Type a sentence"),
+            autocomplete="off",
+            icon=":material/edit:",
+            label_visibility="collapsed",
+            on_change=_typed,
+        )
+        _recent_sentences({sentence, *(example.text for example in examples_for(classifier))})
     return sentence
+
+
+def _typed() -> None:
+    """Of all that passes through the box, only what stood there for a while is kept."""
+    now, here = time.monotonic(), state.place()
+    if now - st.session_state.get(_TYPED_AT, -math.inf) > _STOOD_SECONDS:
+        state.keep_sentence()
+    st.session_state[_TYPED_AT] = now
+    here.state = replace(here.state, sentence=st.session_state[_BOX])
+    state.write_address()
+
+
+def _recent_sentences(without: set[str]) -> None:
+    if recent := [each for each in state.place().recent_sentences if each not in without]:
+        chips = [
+            tag("button.lab-chip", shorten(each, _CHIP_CHARACTERS), click=at)
+            for at, each in enumerate(recent)
+        ]
+        show_html(
+            tag("div.lab-recent", tag("span.lab-note", _("Recent")), chips),
+            key="recent-sentences",
+            on_click=lambda at: state.remember(sentence=recent[at]),
+        )
 
 
 def trace_of(classifier: "Classifier", text: str) -> "Trace":

@@ -15,5 +15,5 @@ def main():
 
 
 app = st.App(
-    main, middleware=server.MIDDLEWARE, routes=server.ROUTES, on_script_error=shell.show_user_error
+    main, middleware=server.MIDDLEWARE, routes=server.ROUTES, on_script_error=shell.recover
 )

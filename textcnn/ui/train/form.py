@@ -9,20 +9,29 @@ import streamlit as st
 
 from textcnn.config import MODES, PRESETS, SETTINGS, RunConfig, configure
 from textcnn.messages import N_, UserError, _
+from textcnn.runs.run import Run
 from textcnn.ui import state
+from textcnn.ui.choices import Choice
 from textcnn.ui.errors import showing_errors
 from textcnn.ui.home import current_workspace
 from textcnn.ui.inert import plain
 from textcnn.ui.models import distinct_labels
 from textcnn.ui.navigation import empty_state, page_button
-from textcnn.ui.settings_form import folded_settings, setting_widget
-from textcnn.ui.train.vector_picker import pick_vectors
+from textcnn.ui.settings_form import (
+    fill_form,
+    folded_settings,
+    parse_form,
+    setting_text,
+    setting_widget,
+)
+from textcnn.ui.train.vector_picker import CHOSEN_WITH_THE_VECTORS, choose_vectors, pick_vectors
 from textcnn.workspace import queue
 
 DOUBLE_CLICK_SECONDS = 1.5
-_LAST_START, _MODE = "train.last-start", "train.mode"
-_OUT_IN_THE_OPEN = {"mode", "widths", "filters"}
-_CHOSEN_WITH_THE_VECTORS = {"vectors", "word2vec", "unlabelled"}
+_LAST_START = "train.last-start"
+_PRESET, _MODE = Choice("preset", "default"), Choice("mode", "rand")
+_NAME, _MORE = Choice("name", ""), Choice("open.more", False)
+_OUT_IN_THE_OPEN = [("widths", "filters")]
 
 _MODE_SUMMARIES = {
     "rand": N_("Vectors start at random. Pretrained ones usually score several points higher."),
@@ -35,25 +44,29 @@ _MODE_SUMMARIES = {
 def train_form() -> None:
     dataset_id = choose_dataset()
     preset = st.selectbox(
-        _("Preset"), list(PRESETS), key="train.preset", filter_mode=None, persist_state="session"
+        _("Preset"),
+        list(PRESETS),
+        format_func=setting_text,
+        filter_mode=None,
+        **_PRESET.widget(PRESETS),
     )
     st.caption(plain(_(PRESETS[preset].summary)))
-    # Keyed by preset, so that choosing one shows its own values.
-    start, key = PRESETS[preset].config, f"train.{preset}"
+    start = PRESETS[preset].config  # Fields are keyed by preset, so that each shows its own values.
 
-    settings: dict[str, Any] = {"mode": _choose_mode()}
+    typed: dict[str, Any] = {"mode": _choose_mode()}
     vectors_place = st.container()
-    for column, name in zip(st.columns(2), ("widths", "filters"), strict=True):
-        with column:
-            settings[name] = setting_widget(name, start, key=key)
-    start_place = st.container()
-    with st.expander(_("More settings")):
-        name = st.text_input(_("Name of the run"), key="train.name", persist_state="session")
-        hidden = _OUT_IN_THE_OPEN | _CHOSEN_WITH_THE_VECTORS
-        settings |= folded_settings(start, key=key, without=hidden)
+    for row in _OUT_IN_THE_OPEN:
+        for column, name in zip(st.columns(2, gap="xsmall", wrap=False), row, strict=True):
+            with column:
+                typed[name] = setting_widget(name, start, key=preset)
+    start_place = st.container(gap="xsmall")
+    with st.expander(_("More settings"), **_MORE.widget()):
+        st.text_input(_("Name of the run"), **_NAME.box())
+        typed |= folded_settings(start, key=preset, without={*typed, *CHOSEN_WITH_THE_VECTORS})
 
     config = None
     with start_place, showing_errors():
+        settings = parse_form(typed)
         draft = configure(preset, **settings)
         with vectors_place:
             vectors = {} if draft.mode == "rand" else pick_vectors(dataset_id, draft)
@@ -69,8 +82,23 @@ def train_form() -> None:
             key="train.start",
         )
         if clicked and config:
-            _start(dataset_id, config, name or "", preset)
-        _show_device(settings["device"])
+            _start(dataset_id, config, _NAME.get(), preset)
+        _show_device(typed["device"])
+
+
+def start_from(run: Run) -> None:
+    """Fill the form with the run's data set and settings."""
+    info = run.info
+    preset = info.preset if info.preset in PRESETS else _PRESET.default
+    in_fields = SETTINGS.keys() - CHOSEN_WITH_THE_VECTORS - {"mode"}
+    _PRESET.set(preset)
+    _MODE.set(info.config.mode)
+    _NAME.set("")
+    settings = {name: getattr(info.config, name) for name in sorted(in_fields)}
+    fill_form(settings, PRESETS[preset].config, key=preset)
+    choose_vectors(info.config)
+    if run.dataset_id in current_workspace().dataset_ids():
+        state.remember(dataset=run.dataset_id)
 
 
 def choose_dataset() -> str:
@@ -83,7 +111,7 @@ def choose_dataset() -> str:
     if chosen not in labels:
         run = workspace.run(state.current().run or "")
         with suppress(UserError):
-            chosen = run.info.dataset if run else None
+            chosen = run.dataset_id if run else None
     if chosen is None or chosen not in labels:
         chosen = next(iter(labels))
     key = state.sync_widget("train.dataset", chosen)
@@ -104,10 +132,10 @@ def _choose_mode() -> str:
     mode = st.selectbox(
         _(setting.label),
         MODES,
-        key=_MODE,
+        format_func=setting_text,
         help=plain(_(setting.help)),
         filter_mode=None,
-        persist_state="session",
+        **_MODE.widget(MODES),
     )
     st.caption(plain(_(_MODE_SUMMARIES[mode])))
     if mode == "rand":
@@ -116,7 +144,7 @@ def _choose_mode() -> str:
             icon=":material/trending_up:",
             type="tertiary",
             key="train-steer",
-            on_click=partial(st.session_state.update, {_MODE: "non-static"}),
+            on_click=partial(_MODE.set, "non-static"),
         )
     return mode
 

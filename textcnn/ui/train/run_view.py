@@ -22,6 +22,7 @@ from textcnn.ui.navigation import page_button
 from textcnn.ui.progress import progress_bar
 from textcnn.ui.run_warning import show_run_warning
 from textcnn.ui.settings_form import setting_text
+from textcnn.ui.train.form import start_from
 from textcnn.ui.train.inside import from_inside
 from textcnn.ui.train.takeaway import take_away
 from textcnn.workspace.demos import is_demo
@@ -100,6 +101,7 @@ def _outcome(run: Run, status: Status) -> None:
     if run.has_model:
         page_button("playground", _("Try it"), primary=True)
         page_button("anatomy", _("Look inside"))
+        st.button(_("Use its settings"), icon=":material/tune:", on_click=start_from, args=[run])
     # An edited run's settings do not hold its edit.
     can_restart = status.state is not State.FINISHED and not run.info.parent
     if can_restart and st.button(_("Start again"), icon=":material/replay:"):
@@ -133,7 +135,10 @@ def _facts(info: Info, status: Status) -> list[str]:
         )
     if info.edit:
         facts.append(str(info.edit))
-    return [*facts, " · ".join([info.dataset_name, info.preset, *_changed_settings(info)])]
+    return [
+        *facts,
+        " · ".join([info.dataset_name, setting_text(info.preset), *_changed_settings(info)]),
+    ]
 
 
 def _changed_settings(info: Info) -> list[str]:

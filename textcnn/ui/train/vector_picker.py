@@ -13,11 +13,12 @@ from textcnn.messages import Message, UserError, _
 from textcnn.text.tokenizer import Tokenizer, cut_dataset, language_of
 from textcnn.ui import classroom, jobs, state
 from textcnn.ui.cache import cached
+from textcnn.ui.choices import Choice
 from textcnn.ui.components import show_html
 from textcnn.ui.errors import advice_on, show_error
 from textcnn.ui.home import current_workspace
 from textcnn.ui.inert import plain
-from textcnn.ui.settings_form import setting_widget
+from textcnn.ui.settings_form import fill_form, setting_widget
 from textcnn.vectors import catalogue, uploads
 from textcnn.vectors.catalogue import Entry
 from textcnn.vectors.sources import Coverage, coverage
@@ -25,6 +26,9 @@ from textcnn.vectors.sources import Coverage, coverage
 UPLOAD = "upload:"
 LOW_COVERAGE = 0.5
 _MISSING_SHOWN = 10
+CHOSEN_WITH_THE_VECTORS = {"vectors", "word2vec", "unlabelled"}
+_SOURCE = Choice("vectors", "")
+_FILE, _UNLABELLED = Choice("vectors.file", ""), Choice("vectors.unlabelled", "")
 
 
 def pick_vectors(dataset_id: str, config: RunConfig) -> dict[str, Any] | None:
@@ -37,23 +41,23 @@ def pick_vectors(dataset_id: str, config: RunConfig) -> dict[str, Any] | None:
     if classroom.is_on():  # downloads of this size are the teacher's to make
         entries = {entry.name: entry for entry in present}
 
-    key = f"vectors.choice.{dataset_id}.{config.vectors}"
-    if st.session_state.get(key) not in (*entries, CORPUS_VECTORS, UPLOAD):
-        st.session_state[key] = _first_choice(config, language, present)
-    choice = _source_box(key, _labels(entries, best, present))
+    labels = _labels(entries, best, present)
+    if _SOURCE.get() not in ("", *labels):
+        _say_missing(_SOURCE.get())
+    choice = _source_box(_SOURCE.get(labels) or _first_choice(language, present), labels)
 
     if choice == CORPUS_VECTORS:
-        settings = _corpus_settings(config)
+        settings = _corpus_settings()
         if best not in present and best.name in entries:
             st.caption(_("Pretrained vectors usually score a few points higher."))
-            _download_button(best, _("Download them ({size})", size=_size(best)), key)
+            _download_button(best, _("Download them ({size})", size=_size(best)))
         return settings
     if choice == UPLOAD:
         kinds = _("word2vec (text or binary), GloVe or fastText .vec, plain or gzipped.")
         larger = _("A larger file goes in the vectors folder of TEXTCNN_DATA, and is then listed.")
-        choice = _upload("vectors.file", _("Vector file"), f"{kinds} {larger}")
+        choice = _upload(_FILE, _("Vector file"), f"{kinds} {larger}")
     elif entries[choice] not in present:
-        show_download(entries[choice], key)
+        show_download(entries[choice])
         return None
     if choice and _show_coverage(folder, replace(config, vectors=choice)):
         return {"vectors": choice}
@@ -65,16 +69,19 @@ def _language(folder: Path) -> str:
     return language_of(Dataset.load(folder).texts)
 
 
-def _first_choice(config: RunConfig, language: str, present: list[Entry]) -> str:
-    """What the config names, else what is here in the texts' language, else what always works."""
-    if uploads.is_upload(config.vectors):
-        st.session_state["vectors.file"] = config.vectors
-        return UPLOAD
-    named = [
-        entry for entry in present if config.vectors in filter(None, (entry.name, entry.model))
-    ]
-    fitting = [entry for entry in present if entry.language == language]
-    return next((entry.name for entry in (*named, *fitting)), CORPUS_VECTORS)
+def choose_vectors(config: RunConfig) -> None:
+    """Make the picker show the vectors of these settings."""
+    named = {entry.model: entry.name for entry in catalogue.available() if entry.model}
+    uploaded = uploads.is_upload(config.vectors)
+    _SOURCE.set(UPLOAD if uploaded else named.get(config.vectors, config.vectors))
+    _FILE.set(config.vectors if uploaded else "")
+    _UNLABELLED.set(config.unlabelled)
+    fill_form({"word2vec": config.word2vec}, RunConfig(), key=_SOURCE.name)
+
+
+def _first_choice(language: str, present: list[Entry]) -> str:
+    """What is here in the texts' language, else what always works."""
+    return next((entry.name for entry in present if entry.language == language), CORPUS_VECTORS)
 
 
 def _labels(entries: dict[str, Entry], best: Entry, present: list[Entry]) -> dict[str, str]:
@@ -92,61 +99,66 @@ def _labels(entries: dict[str, Entry], best: Entry, present: list[Entry]) -> dic
     }
 
 
-def _source_box(key: str, labels: dict[str, str]) -> str:
-    # The choice is kept apart from the box, which is a new one whenever a label changes.
-    box = state.sync_widget(f"vectors.box.{hash(tuple(labels.values()))}", st.session_state[key])
+def _source_box(chosen: str, labels: dict[str, str]) -> str:
+    # The box is a new one whenever a label changes.
+    box = state.sync_widget(f"vectors.box.{hash(tuple(labels.values()))}", chosen)
     return st.selectbox(
         _("Word vectors"),
         list(labels),
         format_func=labels.__getitem__,
         key=box,
-        on_change=lambda: st.session_state.update({key: st.session_state[box]}),
+        on_change=lambda: _SOURCE.set(st.session_state[box]),
         filter_mode=None,
     )
 
 
-def _corpus_settings(config: RunConfig) -> dict[str, Any]:
-    if uploads.is_upload(config.unlabelled):
-        st.session_state.setdefault("vectors.unlabelled", config.unlabelled)
+def _corpus_settings() -> dict[str, Any]:
     with st.expander(_("word2vec options"), type="compact"):
-        method = setting_widget("word2vec", config, key="vectors")
+        method = setting_widget("word2vec", RunConfig(), key=_SOURCE.name)
         about = _("Optional: more texts of the same kind, one a line, for word2vec to learn from.")
-        unlabelled = _upload("vectors.unlabelled", _("Unlabelled text"), about)
+        unlabelled = _upload(_UNLABELLED, _("Unlabelled text"), about)
     return {"vectors": CORPUS_VECTORS, "word2vec": method, "unlabelled": unlabelled}
 
 
-def _upload(key: str, label: str, about: str) -> str:
-    """The setting that names the uploaded file, or "". It outlasts a visit to another page."""
-    box = f"{key}.box"
+def _upload(choice: Choice[str], label: str, about: str) -> str:
+    """The setting that names the uploaded file, or ""."""
+    box = f"{choice.name}.box"
 
     def keep() -> None:
-        file = st.session_state[box]
-        st.session_state[key] = (
-            current_workspace().add_upload(file.name, file.getbuffer()) if file else ""
-        )
+        if file := st.session_state[box]:
+            choice.set(current_workspace().add_upload(file.name, file.getbuffer()))
 
-    if setting := st.session_state.get(key, ""):
-        st.button(
-            _("Remove {name}", name=plain(uploads.path_of(setting).name)),
-            icon=":material/close:",
-            key=f"{key}.remove",
-            on_click=lambda: st.session_state.update({key: ""}),
-        )
-    else:
-        st.file_uploader(label, help=plain(about), key=box, on_change=keep)
-    return setting
+    # The setting comes from the address, so it could name any file.
+    setting, workspace = choice.get(), current_workspace()
+    owners = filter(None, (workspace, workspace.shared))
+    if uploads.is_upload(setting) and any(
+        uploads.kept_at(owner.folder, setting).is_file() for owner in owners
+    ):
+        remove = _("Remove {name}", name=plain(uploads.path_of(setting).name))
+        key = f"{choice.name}.remove"
+        st.button(remove, icon=":material/close:", key=key, on_click=choice.set, args=[""])
+        return setting
+    if setting:
+        _say_missing(setting)
+    st.file_uploader(label, help=plain(about), key=box, on_change=keep)
+    return ""
+
+
+def _say_missing(setting: str) -> None:
+    name = uploads.name_of(setting)
+    st.warning(plain(_("{name} is not among your files, so it is not used.", name=name)))
 
 
 def _size(entry: Entry) -> str:
     return f"{entry.size / 1e9:.1f} GB" if entry.size >= 1e9 else f"{entry.size / 1e6:.0f} MB"
 
 
-def _download_button(entry: Entry, label: str, key: str) -> None:
+def _download_button(entry: Entry, label: str) -> None:
     def download(report: jobs.Report) -> list[Path]:
         return [catalogue.obtain(entry.name, lambda done, _total: report(done))]
 
     def begin() -> None:
-        st.session_state[key] = entry.name
+        _SOURCE.set(entry.name)
         jobs.start(("download", entry.name), download)
 
     if classroom.is_on():
@@ -156,7 +168,7 @@ def _download_button(entry: Entry, label: str, key: str) -> None:
         st.button(label, icon=":material/download:", on_click=begin, width="stretch")
 
 
-def show_download(entry: Entry, key: str) -> None:
+def show_download(entry: Entry, key: str = "") -> None:
     download = jobs.find(("download", entry.name))
     # One that has ended well since the page looked is seen by the first poll.
     if download and not download.error and (download.running or catalogue.find(entry.name)):
@@ -165,7 +177,7 @@ def show_download(entry: Entry, key: str) -> None:
     if download and download.error:
         show_error(advice_on(download.error) or download.error)
         st.caption(_("word2vec on these texts needs no download."))
-    _download_button(entry, _("Download ({size})", size=_size(entry)), key)
+    _download_button(entry, _("Download ({size})", size=_size(entry)))
 
 
 def _show_progress(entry: Entry, download: jobs.Job[Path]) -> None:
