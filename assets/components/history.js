@@ -4,15 +4,18 @@
 const ANSWER_FIRST_MS = 50;
 const pushState = history.pushState.bind(history);
 let steps = [];
-let clicked = false; // since the last entry
+let click = null; // the last one: the address before it, and whether it has had its entry
 let postponed = null;
 
 export const markSteps = (names) => (steps = names);
 
-// The menu's links make entries of their own.
-addEventListener("pointerdown", (event) => (clicked = !event.target.closest?.("a[href]")), true);
-addEventListener("keydown", (event) => (clicked = /^(Enter| |Arrow.*)$/.test(event.key)), true);
-for (const name of ["input", "popstate"]) addEventListener(name, () => (clicked = false), true);
+function onClick(event) {
+  const isMenu = event.target.closest?.("a[href]");
+  click = { from: location.href, mayStep: !isMenu, stepped: false };
+}
+addEventListener("pointerdown", onClick, true);
+addEventListener("keydown", (event) => /^(Enter| |Arrow.*)$/.test(event.key) && onClick(event), true);
+for (const name of ["input", "popstate"]) addEventListener(name, () => (click = null), true);
 
 function changes(url) {
   const [fresh, shown] = [url.searchParams, new URLSearchParams(location.search)];
@@ -20,12 +23,22 @@ function changes(url) {
   return [...names].filter((name) => fresh.get(name) !== shown.get(name));
 }
 
+// The next page's parameters can arrive before its path, and must not stay on the page that is left.
+function turnPage(state, url) {
+  const last = click;
+  click = null;
+  if (last?.stepped) return history.replaceState(state, "", url);
+  if (last) history.replaceState(state, "", last.from);
+  pushState(state, "", url);
+}
+
 history.pushState = (state, unused, address) => {
   const [url, shown] = [new URL(address, location.href), location.href];
-  const changed = changes(url);
   clearTimeout(postponed);
-  if (url.pathname !== location.pathname || (clicked && changed.some((n) => steps.includes(n)))) {
-    clicked = false;
+  if (url.pathname !== location.pathname) return turnPage(state, url);
+  const changed = changes(url);
+  if (click?.mayStep && !click.stepped && changed.some((name) => steps.includes(name))) {
+    click.stepped = true;
     return pushState(state, unused, url);
   }
 

@@ -3,7 +3,7 @@
 // Plotly is large, so only a page with a chart loads it.
 await new Promise((resolve, reject) => {
   const script = document.createElement("script");
-  Object.assign(script, { src: "/lab/plotly.min.js", onload: resolve, onerror: reject });
+  Object.assign(script, { src: new URL("../plotly.min.js", import.meta.url), onload: resolve, onerror: reject });
   document.head.append(script);
 });
 

@@ -16,7 +16,7 @@ addEventListener("pagehide", shareTheme);
 
 export default function ({ data }) {
   markSteps(data.steps);
-  paths = ["/", ...data.pages.map((name) => `/${name}`)];
+  paths = ["", ...data.pages].map((name) => new URL(`../../${name}`, import.meta.url).pathname);
   shareTheme();
   if (data.cookie) document.cookie = `${data.cookie}; path=/; max-age=${YEAR_SECONDS}; samesite=lax`;
 

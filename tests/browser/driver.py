@@ -83,7 +83,7 @@ def serving(folder: Path, *options, script=paths.ROOT / "app.py", classroom=Fals
 
 def _answers(server):
     try:
-        return server.status("/_stcore/health") == 200
+        return server.status("/_stcore/health") in (200, 404)  # 404 under a base path
     except OSError:
         return False
 
@@ -111,7 +111,10 @@ class Tab:
         """A fresh browser at a page. Keywords go in the address: `run=...`, `sentence=...`."""
         self.close()
         context = self.browser.new_context(
-            locale=LOCALES[language], color_scheme=theme, viewport={"width": 1280, "height": 720}
+            ignore_https_errors=True,
+            locale=LOCALES[language],
+            color_scheme=theme,
+            viewport={"width": 1280, "height": 720},
         )
         context.set_default_timeout(PATIENCE_SECONDS * 1000)
         context.add_init_script(REPORT_EXCEPTIONS)

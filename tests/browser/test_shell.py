@@ -53,8 +53,7 @@ def test_fragments_callbacks_and_errors_speak_the_users_language(tab):
     for place in "a fragment", "the page":
         tab.press(f"Refuse in {place}")
         tab.expect(page.get_by_role("alert")).to_contain_text("卷积核 *8*")
-    tab.press("Count")
-    tab.expect(page.get_by_role("alert")).to_have_count(0)
+    tab.reload()
     page.get_by_role("button", name="Refuse in a callback").click()
     tab.expect(page.get_by_role("alert")).to_contain_text("卷积核 *8*")
     tab.expect(page.get_by_role("button", name="Count")).to_be_visible()  # the page is still there
@@ -98,7 +97,7 @@ def test_choices_outlast_a_reload_and_other_pages_and_back_undoes_only_steps(tab
 def test_the_dark_theme_outlasts_a_reload_on_another_page(tab):
     page = tab.open()
     page.get_by_test_id("stMainMenu").click()
-    page.get_by_text("Dark", exact=True).click()
+    page.get_by_role("menuitemradio", name="Dark").click()
     page.keyboard.press("Escape")
     tab.go_to("Filters")
     tab.expect(tab.reload().locator(".stApp")).to_have_css("background-color", "rgb(18, 21, 30)")

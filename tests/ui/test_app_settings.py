@@ -5,7 +5,7 @@ import pytest
 
 from textcnn import paths
 from textcnn.data.limits import MAX_BYTES
-from textcnn.runs.records import Progress
+from textcnn.runs.records import CurvePoint
 
 pytest.importorskip("streamlit")
 
@@ -24,7 +24,7 @@ def test_every_page_is_in_the_menu():
 def test_time_left_ignores_the_slow_start():
     from textcnn.ui.progress import seconds_left
 
-    points = [Progress(epoch, 0, 30 + 2 * epoch, 0, 0, 0) for epoch in (1, 2, 3)]
+    points = [CurvePoint(epoch, 0, 30 + 2 * epoch, 0, 0, 0) for epoch in (1, 2, 3)]
     assert seconds_left(points[:1], epochs=10) is None
     assert seconds_left(points, epochs=10) == 14
 

@@ -11,7 +11,6 @@ from textcnn import paths
 from textcnn.messages import UserError, _
 from textcnn.ui import classroom
 from textcnn.workspace import queue
-from textcnn.workspace.classroom.joining import workspace_of
 from textcnn.workspace.classroom.sharing import shared_workspace
 from textcnn.workspace.demos import DEMOS, ensure_demos
 from textcnn.workspace.workspace import Workspace
@@ -19,10 +18,7 @@ from textcnn.workspace.workspace import Workspace
 
 def current_workspace() -> Workspace:
     """Every page gets its data sets and runs here. In a class it is the browser's own, or none."""
-    if not classroom.is_on():
-        return Workspace.default()
-    secret = st.context.cookies.get(classroom.cookie_name(), "")
-    if workspace := workspace_of(paths.home(), secret):
+    if workspace := classroom.workspace_of(st.context.cookies):
         return workspace
     raise UserError("This browser has no workspace here. Reload the page to join the class.")
 

@@ -77,5 +77,5 @@ def language_switch() -> None:
 def _switch_to(code: str) -> None:
     """The demo follows, until the user has a sentence or a model of their own."""
     if state.current().run in DEMOS.values() and state.current().sentence is None:
-        state.change(run=DEMOS[code])
+        state.remember(run=DEMOS[code])
     state.remember(language=code)

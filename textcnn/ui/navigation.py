@@ -78,9 +78,8 @@ def choose_page(*, on_top: bool) -> tuple[str, st.Page]:
 
 def open_page(name: str, **changes: Any) -> None:
     """Go to a page, with changes to the state. Works in a script and in a callback."""
-    state.change(**changes)
-    # The browser gives this address to the page that is left; the next one writes its own.
-    st.switch_page(script(name), query_params=st.query_params.to_dict())
+    state.remember(**changes)
+    st.switch_page(script(name), query_params=state.address())
 
 
 def open_filter(number: int) -> None:

@@ -7,7 +7,7 @@ import streamlit as st
 from textcnn.charts.markup import tag
 from textcnn.charts.train.runs import duration
 from textcnn.messages import _
-from textcnn.runs.records import Progress, State
+from textcnn.runs.records import CurvePoint, State
 from textcnn.runs.run import Run
 from textcnn.ui.components import show_html
 from textcnn.ui.home import current_workspace
@@ -18,7 +18,7 @@ POLL_SECONDS = 0.4
 _POINTS_FOR_SPEED = 16
 
 
-def seconds_left(points: Sequence[Progress], epochs: int) -> float | None:
+def seconds_left(points: Sequence[CurvePoint], epochs: int) -> float | None:
     """Until the last epoch, at the recent speed: the first batches are much slower."""
     if len(points) < 2:
         return None
@@ -26,7 +26,7 @@ def seconds_left(points: Sequence[Progress], epochs: int) -> float | None:
     return (epochs - last.epoch) * (last.seconds - first.seconds) / (last.epoch - first.epoch)
 
 
-def progress_bar(run: Run, state: State, points: Sequence[Progress]) -> None:
+def progress_bar(run: Run, state: State, points: Sequence[CurvePoint]) -> None:
     config, home = run.info.config, current_workspace().home
     done = points[-1].epoch if points else 0
     if state is State.QUEUED:

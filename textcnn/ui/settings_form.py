@@ -67,9 +67,8 @@ def folded_settings(start: RunConfig, *, key: str, without: set[str]) -> dict[st
     chosen: dict[str, Any] = {}
     for group, names in groups.items():
         title = _("For experts: starting weights") if group == START else _(group)
-        with st.expander(
-            title, type="compact", **Choice(f"open.{names[0]}", False).widget()
-        ) as fold:
+        is_open = Choice(f"open.{names[0]}", False)
+        with st.expander(title, type="compact", **is_open.widget()) as fold:
             read = setting_widget if fold.open else chosen_setting
             chosen |= {name: read(name, start, key=key) for name in names}
     return chosen

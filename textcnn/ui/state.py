@@ -65,12 +65,11 @@ def current() -> State:
 
 def remember(**changes: Any) -> None:
     """Change fields of the state, such as `remember(filter=3)`."""
-    change(**changes)
+    _change(**changes)
     write_address()
 
 
-def change(**changes: Any) -> None:
-    """As `remember`, but this page's address stays as it is, for Back to find."""
+def _change(**changes: Any) -> None:
     here, before = place(), current()
     if before.run and changes.get("run", before.run) != before.run:
         # A filter's number means nothing in another run.
@@ -99,7 +98,7 @@ def enter_page(name: str) -> None:
         # Back leads out of a filter or a word, but leaves the language and the presenter alone.
         left = dict.fromkeys(("filter", "word", "study", "compared", "lesson"))
         kept = {"language": here.state.language, "presenter": here.state.presenter}
-        change(**left | named | kept)
+        _change(**left | named | kept)
         here.replaced = None
         _set_choices(choices)
     write_address()

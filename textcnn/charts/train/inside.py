@@ -9,7 +9,7 @@ from textcnn.charts import theme, views
 from textcnn.charts.markup import Html, plotly_text, tag
 from textcnn.messages import N_, _
 from textcnn.runs.recording import Followed, Layer, Phrase, Recording, Spread
-from textcnn.runs.records import Progress
+from textcnn.runs.records import CurvePoint
 from textcnn.text.characters import is_han
 
 _MOST_RIDGES = 10
@@ -82,7 +82,7 @@ def _ridge(spread: Spread, base: int, name: str, axis: str, colour: str) -> dict
     }
 
 
-def courses(recording: Recording, chosen: Layer, points: Sequence[Progress]) -> theme.Figure:
+def courses(recording: Recording, chosen: Layer, points: Sequence[CurvePoint]) -> theme.Figure:
     """Norms, zero gradients and the learning rate. The other layers are faint lines."""
     epochs, traces = recording.epochs, []
 

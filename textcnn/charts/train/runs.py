@@ -10,7 +10,7 @@ from textcnn.charts import theme
 from textcnn.charts.markup import Html, tag
 from textcnn.messages import N_, _
 from textcnn.metrics import Scores
-from textcnn.runs.records import Epoch, Progress, State, Status
+from textcnn.runs.records import CurvePoint, Epoch, State, Status
 
 STATE_NAMES = {
     State.QUEUED: N_("Waiting"),
@@ -31,7 +31,7 @@ def duration(seconds: float) -> str:
     return _("{count} h", count=f"{seconds / 3600:.1f}")
 
 
-def curves(points: Sequence[Progress], epochs: Sequence[Epoch], with_f1: bool) -> theme.Figure:
+def curves(points: Sequence[CurvePoint], epochs: Sequence[Epoch], with_f1: bool) -> theme.Figure:
     """Loss on the left and accuracy on the right, with the kept epoch marked in both."""
 
     def line(events: Sequence[Any], field: str, panel: str, name: str, **style: Any) -> Any:

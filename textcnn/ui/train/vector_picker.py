@@ -11,7 +11,7 @@ from textcnn.config import CORPUS_VECTORS, RunConfig
 from textcnn.data.dataset import Dataset, Split
 from textcnn.messages import Message, UserError, _
 from textcnn.text.tokenizer import Tokenizer, cut_dataset, language_of
-from textcnn.ui import classroom, jobs, state
+from textcnn.ui import jobs, state
 from textcnn.ui.cache import cached
 from textcnn.ui.choices import Choice
 from textcnn.ui.components import show_html
@@ -38,7 +38,7 @@ def pick_vectors(dataset_id: str, config: RunConfig) -> dict[str, Any] | None:
     best = catalogue.recommended(language)
     entries = {entry.name: entry for entry in (best, *catalogue.available())}
     present = [entry for entry in entries.values() if catalogue.is_present(entry.name)]
-    if classroom.is_on():  # downloads of this size are the teacher's to make
+    if current_workspace().shared:  # downloads of this size are the teacher's to make
         entries = {entry.name: entry for entry in present}
 
     labels = _labels(entries, best, present)
@@ -161,7 +161,7 @@ def _download_button(entry: Entry, label: str) -> None:
         _SOURCE.set(entry.name)
         jobs.start(("download", entry.name), download)
 
-    if classroom.is_on():
+    if current_workspace().shared:
         advice = _("Ask your teacher to run: textcnn fetch {name}", name=entry.name)
         st.info(plain(advice), icon=":material/download:")
     else:
