@@ -39,7 +39,8 @@ def row_to_correct(
     if excluded or changed is not None:
         buttons = [button("undo", _("Undo"))]
     elif checked is not None and not checked.right[at]:
-        facts += [tag("span.key", _("Suggested")), model_answer(checked, at, names)]
+        answer = model_answer(names, checked.decisions[at], checked.probabilities[at])
+        facts += [tag("span.key", _("Suggested")), answer]
         buttons.insert(0, button("accept", _("Accept"), ".selected"))
     file, line = dataset.origin(row)
     return tag(

@@ -175,15 +175,15 @@ def chips(names: Sequence[str], numbers: Iterable[int]) -> Html:
     return join(views.class_chip(names[at], at) for at in firsts) or tag("i", _("no label"))
 
 
-def model_answer(scored: Scored, row: int, names: Sequence[str]) -> Html:
-    given = class_numbers(scored.decisions[row])
+def model_answer(names: Sequence[str], decision: np.ndarray, chances: np.ndarray) -> Html:
+    given = class_numbers(decision)
     if not given:
         return chips(names, given)
     return join(
         tag(
             "span.answer",
             chips(names, [at]),
-            tag("b", views.percent(scored.probabilities[row, at])),
+            tag("b", views.percent(chances[at])),
         )
         for at in given
     )
@@ -201,7 +201,7 @@ def text_list(scored: Scored, rows: Sequence[int]) -> Html:
                 tag("span.key", _("Label")),
                 chips(scored.classes, class_numbers(scored.targets[row])),
                 tag("span.key", "✓" if scored.right[row] else "✗", " ", _("Model")),
-                model_answer(scored, row, scored.classes),
+                model_answer(scored.classes, scored.decisions[row], scored.probabilities[row]),
                 tag("span.go", _("Explain"), " →"),
             ),
             click={"explain": row},

@@ -1,6 +1,5 @@
 """The tab on which labels are corrected: the rows on the left, what follows on the right."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -11,9 +10,9 @@ from textcnn.analysis.corrections import Corrections, class_numbers, regroup
 from textcnn.analysis.evaluation import Scored, containing
 from textcnn.charts import views
 from textcnn.charts.evaluate.fixing import row_to_correct
-from textcnn.charts.markup import shorten, tag
+from textcnn.charts.evaluate.labelling import newly_labelled
+from textcnn.charts.markup import tag
 from textcnn.classifier import Classifier
-from textcnn.data.dataset import Dataset
 from textcnn.messages import _
 from textcnn.metrics import correct as agree
 from textcnn.runs.run import Run
@@ -21,17 +20,16 @@ from textcnn.ui.cache import cached
 from textcnn.ui.components import show_html
 from textcnn.ui.evaluate import retrain
 from textcnn.ui.evaluate.check import show_check
+from textcnn.ui.evaluate.label_dialog import Change, ask_for_labels
+from textcnn.ui.evaluate.label_next import show_next
 from textcnn.ui.evaluate.texts import Place
 from textcnn.ui.home import current_workspace
-from textcnn.ui.language import translated
 from textcnn.ui.model_cache import per_model
 from textcnn.ui.navigation import open_example
 from textcnn.workspace.corrections import fixing, label_check
 
 ROWS_PER_PAGE = 7
 _EDITING = "evaluate.editing"
-
-Change = Callable[[Callable[[Corrections], Corrections]], None]
 
 
 def show_fix(classifier: Classifier) -> None:
@@ -50,23 +48,32 @@ def show_fix(classifier: Classifier) -> None:
         retrain.show_corrections(classifier, corrections)
         retrain.show_before_and_after(classifier.run, corrections)
     if (row := st.session_state.pop(_EDITING, None)) is not None:
-        st.dialog(_("Relabel this text"))(translated(_relabel))(dataset, corrections, row, change)
+        ask_for_labels(
+            dataset.texts[row], corrections.class_names(dataset),
+            class_numbers(dataset.targets[row]), dataset.multi_label,
+            lambda classes: change(lambda now: now.relabel(dataset, row, classes)),
+        )  # fmt: skip
 
 
 def _rows(classifier: Classifier, corrections: Corrections, change: Change) -> None:
     run, dataset = classifier.run, classifier.dataset
     titles = {"doubtful": _("Likely wrong"), "all": _("All rows"), "changed": _("Corrected")}
+    if dataset.unlabelled:
+        titles = {"next": _("Label these next")} | titles
     with st.container(horizontal=True, vertical_alignment="center"):
         mode = st.segmented_control(
-            _("Rows to show"), list(titles), default="doubtful", format_func=titles.__getitem__,
+            _("Rows to show"), list(titles), default=next(iter(titles)), format_func=titles.__getitem__,
             required=True, key="evaluate.fix.mode", persist_state="session",
             label_visibility="collapsed",
         )  # fmt: skip
-        phrase = st.text_input(
+        phrase = mode != "next" and st.text_input(
             _("Search the texts"), placeholder=_("Search the texts"), icon=":material/search:",
             key="evaluate.fix.search", persist_state="session", live=True,
             label_visibility="collapsed",
         ).strip()  # fmt: skip
+    if mode == "next":
+        show_next(classifier, corrections, change)
+        return
 
     open_rows = label_check.checked_rows(dataset)
     notes = current_workspace().notes(run)
@@ -87,6 +94,11 @@ def _rows(classifier: Classifier, corrections: Corrections, change: Change) -> N
         how = _("Each is saved at once. The original data set stays as it was.")
     if phrase:
         rows = rows[_containing(classifier, phrase)[rows]]
+    # Newly labelled texts are numbered on from the data set's own, the newest first.
+    added = dict(enumerate(reversed(corrections.added), len(dataset)))
+    if mode == "changed":
+        wanted = containing(list(added.values()), phrase)
+        rows = np.concatenate([np.array(list(added), np.int64)[wanted], rows])
 
     place = Place("fix", (run.id, mode, phrase))
     shown, turning = place.page_of(rows, ROWS_PER_PAGE)
@@ -101,6 +113,8 @@ def _rows(classifier: Classifier, corrections: Corrections, change: Change) -> N
                 change(lambda now: now.exclude(row))
             case {"undo": row}:
                 change(lambda now: now.undo(row))
+            case {"withdraw": row} if row in added:
+                change(lambda now: now.withdraw(added[row]))
             case {"change": row} if row in position:
                 st.session_state[_EDITING] = row
             case {"explain": row}:
@@ -108,7 +122,13 @@ def _rows(classifier: Classifier, corrections: Corrections, change: Change) -> N
             case {"page": page}:
                 place.turn(page)
 
-    items = [row_to_correct(dataset, corrections, row, checked, position[row]) for row in shown]
+    def item(row: int) -> views.Html:
+        if row not in added:
+            return row_to_correct(dataset, corrections, row, checked, position[row])
+        names, classes = corrections.class_names(dataset), corrections.added[added[row]]
+        return newly_labelled(added[row], names, classes, {"withdraw": row})
+
+    items = list(map(item, shown))
     body = tag("ul.lab-texts.to-fix", items) if items else views.note(_("There are no such texts."))
     show_html(views.panel(title, views.note(how), body, aside=turning), key="rows", on_click=follow)
 
@@ -128,20 +148,3 @@ def _disputed(checked: Scored, names: tuple[str, ...]) -> np.ndarray:
 @per_model
 def _containing(classifier: Classifier, phrase: str) -> np.ndarray:
     return containing(classifier.dataset.texts, phrase)
-
-
-def _relabel(dataset: Dataset, corrections: Corrections, row: int, change: Change) -> None:
-    names, original = corrections.class_names(dataset), class_numbers(dataset.targets[row])
-    choices = list(dict.fromkeys(names))
-    now = list(dict.fromkeys(names[at] for at in original))
-    st.text(shorten(dataset.texts[row], 1500))
-    if dataset.multi_label:
-        chosen = st.multiselect(
-            _("Its labels"), choices, now, select_all=False, placeholder=_("no label")
-        )
-    else:
-        chosen = [st.selectbox(_("Its label"), choices, choices.index(now[0]))]
-    if st.button(_("Save"), type="primary"):
-        numbers = original if set(chosen) == set(now) else map(names.index, chosen)
-        change(lambda stored: stored.relabel(dataset, row, numbers))
-        st.rerun()
