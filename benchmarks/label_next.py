@@ -67,9 +67,8 @@ def main() -> None:
     parser.add_argument("--vectors", default="")
     asked = parser.parse_args()
     scored = Split.DEV if asked.dev else Split.TEST
-    print(
-        "| Data set | 200 labels | + 100 random | + 100 chosen | Gain by seed |\n|---|---|---|---|---|"
-    )
+    print("| Data set | 200 labels | + 100 random | + 100 chosen | Gain by seed |")
+    print("|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         for name in asked.names:
             whole = catalogue.load(name)

@@ -14,7 +14,7 @@ from textcnn.messages import _
 
 ROOMY_CLASSES = 5
 MOST_CLASSES = 10
-_LONGEST_NAME = {"row": 22, "col": 16}
+_LONGEST_TURNED = 16  # with a longer name, classes are numbered and columns show the numbers
 
 
 def picking(selector: str, pick: str, *children: object, **attributes: object) -> Html:
@@ -62,29 +62,32 @@ def matrix(scored: Scored, shown: Sequence[int]) -> Html:
             count = counts[true, outside].sum()
             yield picking("td.rest", f"rest-{true}", count) if count else tag("td.none")
 
+    longest = max(len(names[at]) for at in shown)
+    numbered = longest > _LONGEST_TURNED and len(shown) > 2
+
     def heading(at: int, scope: str) -> Html:
-        most = _LONGEST_NAME[scope] if not roomy else len(names[at])
         dot = tag("i.lab-dot", style=f"background:{theme.class_colour(at)}")
-        name = tag("span.lab-class", dot, tag("span", _both_ends(names[at], most)))
+        number = tag("b", shown.index(at) + 1) if numbered else None
+        if numbered and scope == "col":
+            return tag("th", number, scope=scope, title=names[at])
+        name = tag("span.lab-class", dot, tag("span", names[at]), number)
         return tag("th", name, scope=scope, title=names[at])
 
     corner = tag("td.corner", tag("span", _("Model says →")), tag("span", _("True label ↓")))
-    rest = tag("th", tag("span.lab-class", _("other classes"))) if len(outside) else None
+    rest = tag("th", "…", title=_("other classes")) if len(outside) else None
     rows = (tag("tr", heading(at, "row"), cells(at)) for at in shown)
     size = "roomy" if roomy else "medium" if len(shown) <= MOST_CLASSES else "dense"
-    upright = "" if roomy or max(len(names[at]) for at in shown) <= 2 else ".turned"
+    upright = "" if roomy or numbered or longest <= 2 else ".turned"
+    digits = len(f"{totals[shown].max():,}")
+    widest = max(len(names[at]) + len(names[at].encode()) for at in shown) // 2
     table = tag(
         f"table.lab-matrix.{size}{upright}",
         tag("thead", tag("tr", corner, (heading(at, "col") for at in shown), rest)),
         tag("tbody", rows),
-        style=f"--columns:{len(shown) + bool(len(outside))}",
+        # No column is ever narrower than its counts; the table scrolls instead.
+        style=f"--columns:{len(shown) + bool(len(outside))};--digits:{digits};--name:{widest}",
     )
     return tag("div.lab-scroll", table)
-
-
-def _both_ends(name: str, most: int) -> str:
-    """Long class names often begin alike, and differ at the end."""
-    return name if len(name) <= most else f"{name[: most // 2]}…{name[most // 2 + 1 - most :]}"
 
 
 def label_outcomes(scored: Scored) -> Html:

@@ -1,4 +1,4 @@
-"""Unlabelled texts with the model's suggestion. A button's `data-key` is the key that presses it."""
+"""Unlabelled texts with the model's suggestion. A button's `data-key` is the key for it."""
 
 from collections.abc import Sequence
 

@@ -62,9 +62,9 @@ def _rows(classifier: Classifier, corrections: Corrections, change: Change) -> N
         titles = {"next": _("Label these next")} | titles
     with st.container(horizontal=True, vertical_alignment="center"):
         mode = st.segmented_control(
-            _("Rows to show"), list(titles), default=next(iter(titles)), format_func=titles.__getitem__,
-            required=True, key="evaluate.fix.mode", persist_state="session",
-            label_visibility="collapsed",
+            _("Rows to show"), list(titles), default=next(iter(titles)),
+            format_func=titles.__getitem__, required=True, key="evaluate.fix.mode",
+            persist_state="session", label_visibility="collapsed",
         )  # fmt: skip
         phrase = mode != "next" and st.text_input(
             _("Search the texts"), placeholder=_("Search the texts"), icon=":material/search:",

@@ -6,7 +6,6 @@ from typing import Any
 import streamlit as st
 
 from textcnn.analysis import label_next
-from textcnn.analysis.attributions import Target
 from textcnn.analysis.corrections import Corrections, class_numbers
 from textcnn.charts import views
 from textcnn.charts.evaluate import labelling
@@ -87,5 +86,5 @@ def _coloured(classifier: Classifier, text: str) -> Html:
     if not classifier.model.is_textbook:
         return tag("div.lab-words.long", text)
     trace = classifier.trace(text)
-    scores = Target(classifier.model.answer(trace.logits)).score(trace.word_shares)
+    scores = trace.word_shares[:, classifier.model.answer(trace.logits)]
     return views.coloured_words(text, trace.tokens, scores, known=trace.known)

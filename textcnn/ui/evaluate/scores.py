@@ -15,7 +15,7 @@ from textcnn.ui.evaluate.source import judged_texts
 from textcnn.ui.evaluate.texts import Listing, Place, show_texts
 
 _WHOLE, _SEARCH = "evaluate.whole-matrix", "evaluate.search"
-_NAME_CHARACTERS = 32
+_NAME_CHARACTERS = 80
 
 
 def mistakes(classifier: Classifier) -> None:
