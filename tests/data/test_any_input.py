@@ -16,7 +16,7 @@ from textcnn.messages import UserError
 quick = settings(max_examples=120)
 SAMPLES = [
     Upload(path.name, path.read_bytes())
-    for path in sorted((Path(__file__).parent / "inputs").iterdir())
+    for path in sorted((Path(__file__).parent / "inputs").rglob("*.*"))
     if path.name not in ("README.md", "expected.json")
 ]
 PIECES = [*',;\t|"\n\n\n\r []{}:01，\x1f\ufeff', "text", "label", "a b", "好", "__label__", "sep="]

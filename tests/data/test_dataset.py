@@ -81,9 +81,10 @@ def test_checks_give_their_rows(reviews):
 
 
 def test_a_draft_keeps_its_files_and_choices_inside_its_folder(tmp_path):
-    draft = Draft(tmp_path / "draft", options=ReadOptions(label=("c",)))
+    draft = Draft.new(tmp_path)
     draft = draft.with_files("train", [Upload("old.csv", b"old")])
-    draft.with_files("train", [Upload("../a.csv", b"text,b,c\nso good,1,x\nso bad,2,z\n")]).save()
-    loaded = Draft.load(tmp_path / "draft")
+    draft = draft.with_files("train", [Upload("../a.csv", b"text,b,c\nso good,1,x\nso bad,2,z\n")])
+    replace(draft, options=ReadOptions(label=("c",))).save()
+    loaded = Draft.find(tmp_path, draft.folder.name)
     assert assemble(loaded.open(), loaded.options).classes == ("x", "z")
     assert len([path for path in tmp_path.rglob("*") if path.is_file()]) == 2

@@ -12,12 +12,11 @@ import xlsxwriter
 from textcnn.data import limits
 from textcnn.data.dataset import Split
 from textcnn.data.reading import (
+    Question,
     ReadOptions,
-    TieError,
     Upload,
     read_dataset,
     read_labelled,
-    read_texts,
 )
 from textcnn.messages import UserError
 
@@ -53,6 +52,14 @@ def skipped(dataset):
     return [(line, str(reason)) for _, line, reason in dataset.skipped]
 
 
+def asked(*files, **options):
+    """The option that the reader asks for, and the values that it offers."""
+    with pytest.raises(Question) as raised:
+        read_dataset(files, options=ReadOptions(**options))
+    assert "--" not in str(raised.value.message)
+    return raised.value.option, [answer.value for answer in raised.value.answers]
+
+
 def zipped(members):
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -83,7 +90,7 @@ def test_each_sample_opens_with_no_options(name):
     dataset = read_dataset([INPUTS / name])
     expected = [(row["text"], *row["labels"]) for row in EXPECTED[name]["rows"]]
     assert sorted(pairs(dataset)) == sorted(expected)
-    assert len(dataset.skipped) == EXPECTED[name]["skipped"]
+    assert len(dataset.skipped) + len(dataset.unlabelled) == EXPECTED[name]["skipped"]
 
 
 CSV = "text,label\n" + lines("{quoted},{label}")
@@ -178,9 +185,8 @@ def test_two_unpaired_quotes_in_a_tsv_do_not_pair_up():
 
 def test_unusable_rows_are_listed_with_line_and_reason():
     dataset = read(CSV + "No label here\n,good\nFine,good,stray\n")
-    assert pairs(dataset) == ROWS
+    assert (pairs(dataset), dataset.unlabelled.texts) == (ROWS, ["No label here"])
     assert skipped(dataset) == [
-        (10, "It has no label."),
         (11, "It has no text."),
         (12, "It has 3 cells where the other rows have 2."),
     ]
@@ -216,9 +222,7 @@ def test_numbers_stay_as_typed_and_come_in_natural_order():
 
 def test_a_tie_between_labels_is_a_question():
     content = "text,stars,topic\n" + "".join(f"a b {n},{n % 3},{'xz'[n % 2]}\n" for n in range(12))
-    with pytest.raises(TieError, match="--label") as raised:
-        read(content)
-    assert (raised.value.option, raised.value.choices) == ("label", ("stars", "topic"))
+    assert asked(upload("a.csv", content)) == ("label", [("stars",), ("topic",)])
     assert (
         read(content, label=("TOPIC",)).classes == read(content, label=("3",)).classes == ("x", "z")
     )
@@ -231,17 +235,13 @@ def test_a_class_number_beside_its_name_is_no_tie():
 
 def test_a_tie_between_texts_is_a_question_and_columns_can_be_joined():
     content = "pros,cons,label\n" + lines("so very light {n},far too loud {n},{label}")
-    with pytest.raises(TieError) as raised:
-        read(content)
-    assert raised.value.choices == ("pros", "cons")
+    assert asked(upload("a.csv", content)) == ("text", [("pros",), ("cons",), ("pros", "cons")])
     assert read(content, text=("cons", "pros")).texts[0] == "far too loud 0 so very light 0"
 
 
 def test_sheets_alike_are_a_question():
     book = workbook({"English": [("text", "label"), *ROWS], "中文": [("内容", "类别"), *CHINESE]})
-    with pytest.raises(TieError) as raised:
-        read(book, "data.xlsx")
-    assert raised.value.choices == ("English", "中文")
+    assert asked(upload("a.xlsx", book)) == ("sheet", ["English", "中文"])
     assert pairs(read(book, "data.xlsx", sheet="中文")) == CHINESE
 
 
@@ -321,9 +321,7 @@ def test_lines_of_one_file_per_class_are_whole_texts(suffix):
 def test_a_recurring_column_in_one_file_per_class_is_a_question():
     content = "text,shop\n" + lines("{quoted},{label}")
     files = [upload("spam.csv", content), upload("ham.csv", content)]
-    with pytest.raises(TieError) as raised:
-        read_dataset(files)
-    assert raised.value.choices == ("file name", "shop")
+    assert asked(*files) == ("label", [("shop",), ("file name",)])
     assert read_dataset(files, options=ReadOptions(label=("file name",))).classes == ("ham", "spam")
 
 
@@ -385,11 +383,11 @@ def test_class_names_replace_numbers(first):
             "a.csv",
             "text,label\n" + lines("{quoted},"),
             {},
-            "no usable row. Line 2: It has no label",
+            'No row of a.csv has a label in "label"',
         ),
         ("a.csv", CSV, {"label": ("mood",)}, 'no column "mood". Its columns are: "text", "label"'),
         ("a.csv", CSV, {"text": ("text",), "label": ("text",)}, "both the text and the label"),
-        ("a.csv", CSV, {"encoding": "ascii"}, "Line 4 of a.csv is not valid ascii"),
+        ("a.csv", "text,label\n,a\n,b\n", {}, "no usable row. Line 2: It has no text"),
         ("a.csv", "a,b\n" + "1,0\n0,1\n" * 4, {}, "No column of a.csv looks like text"),
         ("a.csv", CSV, {"encoding": "klingon"}, 'no encoding "klingon"'),
         ("a.csv", CSV, {"class_names": ("x", "y")}, "do not cover these labels"),
@@ -442,38 +440,3 @@ def test_a_file_to_score_has_no_split_and_any_number_of_classes(monkeypatch):
     monkeypatch.setattr(limits, "MAX_CLASSES", 1)
     assert list(read_labelled([upload("a.csv", CSV)]).split) == [Split.TEST] * len(ROWS)
     assert read_labelled([upload("a.tsv", "good\tso good\ngood\tfine too\n")]).classes == ("good",)
-
-
-@pytest.mark.parametrize(
-    ("name", "content", "texts"),
-    [
-        (
-            "a.txt",
-            'Great, loved it\n\n"So" dull, sadly\n\n',
-            ["Great, loved it", "", '"So" dull, sadly'],
-        ),
-        ("a.txt", "good\nbad\ngood\n", ["good", "bad", "good"]),
-        (
-            "a.txt",
-            "great film\ngreat cast\npoor film\npoor cast",
-            ["great film", "great cast", "poor film", "poor cast"],
-        ),
-        ("a.txt", "很快，好吃\n很快，量大\n", ["很快，好吃", "很快，量大"]),
-        ("a.csv", 'text\n"Good, very"\n""\nBad, sadly\n', ["Good, very", "", "Bad, sadly"]),
-        ("a.csv", 'text\nso good\n""\n', ["so good", ""]),
-        (
-            "a.csv",
-            "Tickets\nThe box never came\nIt broke on day one\n",
-            ["Tickets", "The box never came", "It broke on day one"],
-        ),
-        ("a.csv", "id,text\n1,so good\n2,\n3,NA\n", ["so good", "", "NA"]),
-        ("a.csv", "text,label\nso good,a\n,\nso bad,b\n", ["so good", "so bad"]),
-        ("a.txt", "0 so bad\n1 so good\n1 fine\n0 poor\n", ["so bad", "so good", "fine", "poor"]),
-        ("a.jsonl", '{"text": "so good"}\n{"text": null}\n', ["so good", ""]),
-        ("a.json", '["so good", "", "so bad"]', ["so good", "", "so bad"]),
-    ],
-)
-def test_a_file_to_predict_keeps_every_row_in_order(name, content, texts):
-    found = read_texts(upload(name, content))
-    assert found.texts == texts
-    assert len(found.columns) == len(found.lines) == len(texts)

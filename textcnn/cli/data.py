@@ -2,18 +2,21 @@
 
 from textcnn.cli import options as o
 from textcnn.cli.output import print_json, print_table, printable
+from textcnn.data.options import ReadOptions
 
 _HEAD_ROWS, _SKIPPED_SHOWN = 10, 20
 
 
+@o.reads_files
 def data(
-    files: o.Files, dev: o.Dev = None, test: o.Test = None, text: o.Text = None,
-    label: o.Label = None, label_separator: o.LabelSeparator = None, encoding: o.Encoding = None,
-    sheet: o.Sheet = None, class_names: o.ClassNames = None, header: o.Header = None,
-    as_json: o.Json = False,
+    files: o.Files, dev: o.Dev = None, test: o.Test = None, as_json: o.Json = False,
+    *, options: ReadOptions,
 ) -> None:  # fmt: skip
-    """Show how labelled files are read: rows, classes, skipped lines and the first texts."""
-    options = o.read_options(text, label, label_separator, encoding, sheet, class_names, header)
+    """Show how labelled files are read: what was decided, warnings, classes and the first texts."""
+    from textcnn.data.checks import check
+    from textcnn.data.dataset import Split
+    from textcnn.data.report import decisions, report
+
     dataset = o.open_dataset(files, dev, test, options)
     counts = dict(zip(dataset.classes, dataset.class_counts().tolist(), strict=True))
     head = [
@@ -25,20 +28,19 @@ def data(
                 "rows": len(dataset),
                 "labels": counts,
                 "multi_label": dataset.multi_label,
+                "splits": {split.name.lower(): len(dataset.rows(split)) for split in Split},
+                "unlabelled": len(dataset.unlabelled),
                 "text_columns": dataset.text_columns,
                 "label_columns": dataset.label_columns,
+                "decisions": list(map(str, decisions(dataset))),
+                "warnings": [str(finding.message) for finding in check(dataset)],
                 "skipped": [row._asdict() | {"reason": str(row.reason)} for row in dataset.skipped],
                 "head": [{"text": text, "labels": labels} for labels, text in head],
             }
         )
         return
-    kind = "several labels per text" if dataset.multi_label else "one label per text"
-    print(f"{len(dataset):,} rows, {len(counts)} classes, {kind}")
-    print(
-        printable(
-            f"text: {', '.join(dataset.text_columns)}; label: {', '.join(dataset.label_columns)}"
-        )
-    )
+    for line in report(dataset):
+        print(printable(line))
     print()
     print_table(["class", "rows"], counts.items())
     print()

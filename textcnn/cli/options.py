@@ -1,5 +1,8 @@
 """Arguments and options that several commands share."""
 
+import functools
+import inspect
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -7,7 +10,7 @@ from typer import Argument, Option
 
 from textcnn.cli.output import note
 from textcnn.config import MODES, PRESETS, SETTINGS, parse_setting
-from textcnn.data.options import ReadOptions
+from textcnn.data.options import OTHER_PARTS, ReadOptions
 from textcnn.messages import UserError
 
 if TYPE_CHECKING:
@@ -28,7 +31,7 @@ def _reading(*names: str, help: str) -> Any:
 Dev = Annotated[list[Path] | None, _reading(help="Chooses the best epoch; else a held-out tenth.")]
 Test = Annotated[list[Path] | None, _reading(help="Scored once at the end; else a held-out tenth.")]
 Text = Annotated[list[str] | None, _reading(help="The text column; repeat it to join several.")]
-Label = Annotated[list[str] | None, _reading(help="The label column; repeat it for 0/1 columns.")]
+Label = Annotated[list[str] | None, _reading(help="The label column; repeat it for several.")]
 LabelSeparator = Annotated[str | None, _reading(help="What stands between several labels.")]
 Encoding = Annotated[str | None, _reading(help="Such as utf-8 or gbk.")]
 Sheet = Annotated[str | None, _reading(help="The sheet of a workbook.")]
@@ -38,6 +41,25 @@ ClassNames = Annotated[
 Header = Annotated[
     bool | None, _reading("--header/--no-header", help="Whether row 1 names columns.")
 ]
+_READING = {
+    "text": Text,
+    "label": Label,
+    "label_separator": LabelSeparator,
+    "separator": Annotated[str | None, _reading(help="What stands between columns, such as _!_.")],
+    "encoding": Encoding,
+    "sheet": Sheet,
+    "class_names": ClassNames,
+    "header": Header,
+    "multiline": Annotated[
+        bool | None,
+        _reading("--multiline/--no-multiline", help="Whether a quoted cell may span lines."),
+    ],
+    "other_parts": Annotated[
+        str | None,
+        _reading(help=f"Where parts that name no split go: {', '.join(OTHER_PARTS)}."),
+    ],
+}
+_ABOUT_LABELS = ("label", "label_separator", "class_names", "other_parts")
 
 Preset = Annotated[str, Option(help=f"One of {', '.join(PRESETS)}.")]
 Mode = Annotated[str | None, Option(help=f"One of {', '.join(MODES)}.")]
@@ -51,6 +73,31 @@ Set = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help=f"Any setting, repeatable: {', '.join(SETTINGS)}."),
 ]
+
+
+def reads_files(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command the reading options, which it receives as one argument, `options`."""
+    return _with_reading(command, list(_READING))
+
+
+def reads_texts(command: Callable[..., None]) -> Callable[..., None]:
+    return _with_reading(command, [name for name in _READING if name not in _ABOUT_LABELS])
+
+
+def _with_reading(command: Callable[..., None], names: list[str]) -> Callable[..., None]:
+    @functools.wraps(command)
+    def wrapper(**arguments: Any) -> None:
+        given = {name: value for name in names if (value := arguments.pop(name)) is not None}
+        command(**arguments, options=ReadOptions(**given))
+
+    own = [
+        each for each in inspect.signature(command).parameters.values() if each.name != "options"
+    ]
+    kind = inspect.Parameter.KEYWORD_ONLY
+    own += [inspect.Parameter(n, kind, default=None, annotation=_READING[n]) for n in names]
+    wrapper.__signature__ = inspect.Signature(own)  # type: ignore[attr-defined]
+    wrapper.__annotations__ = {each.name: each.annotation for each in own}
+    return wrapper
 
 
 def key_and_value(pair: str) -> tuple[str, str]:
@@ -105,8 +152,10 @@ def open_dataset(
 def open_training_data(
     files: list[Path], dev: list[Path] | None, test: list[Path] | None, options: ReadOptions
 ) -> "Dataset":
-    """As `open_dataset`, and says if rows were left out."""
+    """As `open_dataset`, and prints what was decided and what is worth a warning."""
+    from textcnn.data.report import report
+
     dataset = open_dataset(files, dev, test, options)
-    if dataset.skipped:
-        note(f"{len(dataset.skipped):,} rows skipped; `textcnn data` lists them.")
+    for line in report(dataset):
+        note(line)
     return dataset

@@ -5,17 +5,17 @@ import unicodedata
 from functools import lru_cache
 
 _TEXT = """text texts sentence sentences review reviews comment comments content body message tweet
-    feedback utterance document phrase description 文本 文字 内容 內容 评论 評論 句子 正文 留言
-    反馈 描述 短信"""
-_MAYBE_TEXT = """title headline subject summary question query answer abstract post input
-    标题 標題 问题 問題 摘要 评价 評價"""
+    feedback utterance document phrase description question query answer
+    问题 問題 文本 文字 内容 內容 评论 評論 句子 正文 留言 反馈 描述 短信"""
+_MAYBE_TEXT = """title headline subject summary abstract post input
+    标题 標題 摘要 评价 評價"""
 _LABEL = "label labels class classes target y 标签 標籤 类别 類別 分类 分類"
 _MAYBE_LABEL = """category categories cat sentiment polarity topic topics tag tags intent emotion
     emotions rating stars star score type genre 情感 情绪 情緒 类型 類型 主题 主題 评分 評分 星级
     意图 极性"""
 _OTHER = """id idx index no uuid date time timestamp created year url link user username author name
-    email split fold lang language source confidence count 序号 序號 编号 編號 日期 时间 時間 用户
-    作者 姓名 链接 来源"""
+    annotator email split fold lang language source confidence count 序号 序號 编号 編號 日期
+    时间 時間 用户 作者 姓名 链接 来源"""
 
 
 @lru_cache(maxsize=4096)
@@ -47,7 +47,9 @@ def is_known(name: str) -> bool:
 
 def is_bookkeeping(name: str) -> bool:
     """An id, a date, an author and the like."""
-    return _has(name, _OTHER) and not _has(name, _LABEL)
+    words = _words(name)
+    ends_in_text = bool(words) and words[-1].endswith(tuple(_TEXT.split()))  # user_review
+    return len(words) <= 4 and _has(name, _OTHER) and not (_has(name, _LABEL) or ends_in_text)
 
 
 def text_rank(name: str) -> int:

@@ -1,15 +1,18 @@
-"""Which columns hold the text and the labels: as asked, or proposed from names and contents."""
+"""Which columns hold the text, the labels and the split. Where several could, the user is asked."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
 
-from textcnn.data import column_names
+from textcnn.data import column_names, places
 from textcnn.data.contents import Contents
-from textcnn.data.options import TieError, quoted
+from textcnn.data.options import Answer, Question, ReadOptions, quoted
+from textcnn.data.places import Place
 from textcnn.data.table import Table
-from textcnn.messages import N_, UserError
+from textcnn.messages import Message, UserError
 
-_NAME_FACTOR = {-1: 0.1, 0: 1, 1: 3, 2: 6}
-CLEAR_LEAD = 1.5
+FILE_NAME = "file name"  # as the label: each file is one class
+MOST_ANSWERS = 12
+_SENTENCE_BYTES = 20
 
 
 def find(table: Table, asked: Sequence[str]) -> tuple[str, ...]:
@@ -30,116 +33,170 @@ def find(table: Table, asked: Sequence[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(found))
 
 
-def text_columns(table: Table, asked: Sequence[str], label: Sequence[str] = ()) -> tuple[str, ...]:
+def named_alike(table: Table, names: Sequence[str]) -> tuple[str, ...]:
+    """The table's columns with all these names of another table's; none if it lacks one."""
+    own = {name.casefold() for name in table.columns}
+    return find(table, names) if own >= {name.casefold() for name in names} else ()
+
+
+def has_texts(table: Table) -> bool:
+    return any(column.is_prose and not column.is_categorical for column in table.contents.values())
+
+
+def text_columns(
+    table: Table, asked: Sequence[str], taken: Collection[str] = (), like: Sequence[str] = ()
+) -> tuple[str, ...]:
+    """`taken` are the columns with another job, and `like` those that held the text elsewhere."""
     if asked:
         return find(table, asked)
-    columns = {name: Contents(cells) for name, cells in table.sample().items() if name not in label}
+    columns = {name: each for name, each in table.contents.items() if name not in taken}
     if not columns:
         raise UserError("{name} has no column left for the text.", name=table.name)
-
-    def score(name: str) -> float:
-        column = columns[name]
-        looks = 1 if column.is_prose else 0.02 if column.is_numeric else 0.25
-        variety = 0.5 if column.is_categorical else 1
-        named = _NAME_FACTOR[column_names.text_rank(name)]
-        return (column.length * column.filled + 0.1) * looks * variety * named
-
-    best = max(columns, key=score)
-    if len(columns) > 1 and columns[best].is_numeric and column_names.text_rank(best) < 1:
-        raise UserError(
-            "No column of {name} looks like text. Choose one of {columns} with --text.",
-            name=table.name,
-            columns=quoted(table.columns),
-        )
-    rivals = [
-        name
-        for name, column in columns.items()
-        if name == best
-        or (
-            score(name) * CLEAR_LEAD > score(best)
-            and column.is_prose
-            and column_names.label_rank(name) <= 0
-            and column.is_categorical <= columns[best].is_categorical
-            and column.cells != columns[best].cells
-        )
-    ]
-    if len(rivals) > 1:
-        raise TieError(
-            N_(
-                "{name} has several columns that could be the text: {columns}. Choose one, or "
-                "several to join, with --text."
-            ),
-            name=table.name,
-            columns=quoted(rivals),
-        ).between("text", rivals)
-    return (best,)
+    same = named_alike(table, like)
+    # Where the names are made up, "column 2" may be anything.
+    if same and (table.header is not False or all(table.contents[n].is_prose for n in same)):
+        return same
+    rivals = list(columns) if len(columns) == 1 else _possible_texts(columns)
+    if not rivals:
+        asked_for = Message("No column of {name} looks like text. Which is it?", name=table.name)
+        raise _question(asked_for, "text", table, list(columns))
+    fullest = max(columns[name].filled for name in rivals)
+    ranks = {n: column_names.text_rank(n) for n in rivals if columns[n].filled >= 0.8 * fullest}
+    named = [name for name, rank in ranks.items() if rank == max(*ranks.values(), 1)]
+    if len(rivals) == 1 or len(named) == 1:
+        return (rivals[0] if len(rivals) == 1 else named[0],)
+    asked_for = Message(
+        "{name} has several columns that could be the text: {columns}. Which is it?",
+        name=table.name,
+        columns=quoted(rivals),
+    )
+    joined = Answer(Message("All of them, joined"), tuple(rivals))
+    raise _question(asked_for, "text", table, rivals, joined)
 
 
-def label_columns(table: Table, asked: Sequence[str], text: Sequence[str]) -> tuple[str, ...]:
+def _possible_texts(columns: dict[str, Contents]) -> list[str]:
+    """The columns of the best kind there is. Numbers, dates, ids and user names are of none."""
+    ranks = {name: column_names.text_rank(name) for name in columns}
+    usable = {name: each for name, each in columns.items() if ranks[name] >= 0 and each.cells}
+    worded = {name: each for name, each in usable.items() if not each.is_numeric}
+    varied = [name for name, each in worded.items() if not each.is_categorical]
+    kinds = (
+        [name for name in varied if worded[name].is_prose or ranks[name] == 2],
+        [name for name, each in worded.items() if ranks[name] == 2 and each.is_prose],
+        [name for name, each in worded.items() if each.is_prose or name in varied],
+        [name for name in columns if ranks[name] == 2],
+    )
+    names = next(filter(None, kinds), [])
+    # Beside sentences, a column of two or three words is a detail, such as a town.
+    least = min(_SENTENCE_BYTES, max((columns[name].length for name in names), default=0) / 2)
+    long = [name for name in names if columns[name].length >= least or ranks[name] == 2]
+    return list({tuple(columns[name].cells): name for name in reversed(long)}.values())[::-1]
+
+
+def label_columns(table: Table, taken: Collection[str], or_file_name: bool) -> tuple[str, ...]:
     """One column, several 0/1 columns, or none when no column looks like labels."""
-    if asked:
-        found = find(table, asked)
-        if both := [name for name in found if name in text]:
-            raise UserError(
-                'The column "{column}" cannot be both the text and the label. Choose another.',
-                column=both[0],
-            )
-        return found
-    sample = {name: cells for name, cells in table.sample().items() if name not in text}
-    columns = {name: Contents(cells) for name, cells in sample.items()}
+    columns = {name: each for name, each in table.contents.items() if name not in taken}
     ranks = {name: _rank(name, column, len(columns)) for name, column in columns.items()}
     best = max(ranks.values(), default=0)
     if best <= 0:
         return ()
     rivals = [name for name, rank in ranks.items() if rank == best]
-    flags = [name for name, column in columns.items() if column.is_binary and ranks[name] > 0]
-    if len(flags) > 1 and best < 5:
-        others = [name for name in rivals if name not in flags]
-        if not others or (len(flags) > 2 and best < 4):
+    flags = [name for name in columns if columns[name].is_binary and ranks[name] > 0]
+    if len(rivals) > 1 and best > 3:
+        flags = [name for name in flags if name in rivals]
+    if len(flags) > 1 and best < 5 and set(rivals) <= set(flags):
+        if len(rivals) > 1 and _are_one_family([columns[name] for name in flags]):
             return tuple(flags)
+        rivals = flags
     # A class's number beside its name is no tie: take the name.
-    rivals.sort(key=lambda name: columns[name].is_numeric)
-    first, *others = rivals
-    if not others or (
-        not columns[first].is_numeric
-        and all(
-            columns[name].is_numeric and _say_the_same(sample[first], sample[name])
-            for name in others
-        )
+    first, *others = sorted(rivals, key=lambda name: columns[name].is_numeric)
+    if not columns[first].is_numeric and all(
+        columns[name].is_numeric and _say_the_same(table.sample[first], table.sample[name])
+        for name in others
     ):
+        rivals = [first]
+    # In one file per class, a column that is named like no label may be a detail such as a shop.
+    may_be_detail = table.header is not False and best < 4 and len(columns[first].counts) > 1
+    or_file_name &= may_be_detail or len(rivals) > 1
+    if len(rivals) == 1 and not or_file_name:
         return (first,)
-    raise label_tie(table, [name for name in table.columns if name in rivals])
-
-
-def are_flags(table: Table, names: Sequence[str]) -> bool:
-    sample = table.sample()
-    return all(name in sample and Contents(sample[name]).is_binary for name in names)
-
-
-def label_tie(table: Table, rivals: list[str]) -> TieError:
-    return TieError(
-        N_(
-            "{name} has several columns that could be the label: {columns}. Choose one with "
-            "--label."
-        ),
+    more = [Answer(Message("file name"), (FILE_NAME,))] * or_file_name
+    together = flags if len(flags) > 1 else rivals
+    if len(together) > 1 and go_together(table, together):
+        more.append(Answer(Message("Several labels per text"), tuple(together), quoted(together)))
+    asked = Message(
+        "{name} has several columns that could be the label: {columns}. Which is it?",
         name=table.name,
-        columns=quoted(rivals),
-    ).between("label", rivals)
+        columns=quoted([FILE_NAME] * or_file_name + rivals),
+    )
+    raise _question(asked, "label", table, rivals, *more)
+
+
+def go_together(table: Table, names: Sequence[str]) -> bool:
+    """Whether they could give a text several labels: as 0/1 columns, or as label1 and label2."""
+    if not set(names) <= set(table.columns):
+        return False
+    columns = [table.contents[name] for name in names]
+    are_numbered = table.header is not False and len({re.sub(r"\d", "", n) for n in names}) == 1
+    return are_numbered or all(
+        each.is_binary if columns[0].is_binary else each.counts.keys() & columns[0].counts
+        for each in columns
+    )
+
+
+def label_question(asked: Message, table: Table, taken: Collection[str]) -> UserError:
+    others = [name for name in table.columns if name not in taken]
+    if not others:
+        return UserError(asked.template, **asked.values)
+    return _question(asked, "label", table, others)
+
+
+def split_column(table: Table, options: ReadOptions) -> str | None:
+    """The column, if there is one, that says train, dev or test for each row."""
+    if options.other_parts == places.NO_SPLITS:
+        return None
+    asked = find(table, [name for name in options.text + options.label if name != FILE_NAME])
+    for name, column in table.contents.items():
+        if name in asked or column.length > _SENTENCE_BYTES or column_names.label_rank(name) == 2:
+            continue
+        naming = sum(count for cell, count in column.counts.items() if places.named_in(cell))
+        if name.casefold() == "split" and naming:
+            return name
+        if 2 * naming > len(column.cells) and len(column.counts) <= MOST_ANSWERS:
+            stated = set(places.stated(table.cells[name].unique().to_pylist()))
+            if Place.TRAIN in stated and stated & {Place.DEV, Place.TEST}:
+                return name
+    return None
+
+
+def _question(
+    asked: Message, option: str, table: Table, names: list[str], *more: Answer
+) -> Question:
+    def example(name: str) -> str:
+        return " · ".join(list(dict.fromkeys(table.contents[name].cells))[:5])
+
+    answers = [Answer(name, (name,), example(name)) for name in names[:MOST_ANSWERS]]
+    return Question(asked, option, [*answers, *more])
 
 
 def _rank(name: str, column: Contents, candidates: int) -> int:
     """5: called label; 4: called topic or the like; 3: values recur; 1, 2: for want of better."""
     named = column_names.label_rank(name)
-    if named < 0 or not column.cells:
+    if named < 0 or not column.cells or (column.is_date and not named):
         return int(named > 0)
     if named == 2:
         return 5
     if column.is_binary or (column.is_categorical and (column.filled > 0.3 or named)):
-        if len(column.counts) == 1:
+        if len(column.counts) == 1 and not (column.is_binary and column.filled < 1):
             return 2 if named or column.is_binary else 1
         return 3 + named
     is_tiny = len(column.cells) < 6 and candidates == 1 and not column.is_prose
     return 2 if named else int(is_tiny)
+
+
+def _are_one_family(flags: list[Contents]) -> bool:
+    """1/0 beside true/false may as well be a label and a mere detail."""
+    return all(each.counts.keys() & flags[0].counts for each in flags)
 
 
 def _say_the_same(one: list[str], other: list[str]) -> bool:

@@ -11,12 +11,26 @@ _NO = re.compile(r"0(\.0+)?(e\+?0+)?|false|no|n|否|")
 LONGEST_LABEL = 60
 
 _NUMBER = re.compile(r"[-+\[]?\d[\d.,;|:/ T+eEZ-]*[\]%]?")  # dates and lists of numbers too
+_DATE_WORD = re.compile(
+    r"\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}\b\.?"
+    r"|(?<=\d)(st|nd|rd|th)\b|\b([ap]m|utc|gmt|[a-z]{1,2}[sd]t|at)\b|[年月日时分秒]|[上下]午",
+    re.IGNORECASE,
+)
+_DATE = re.compile(r"\d:\d\d|\d[-/.]\d\d?[-/.]\d|(19|20)\d\d\b.*\d|\d\b.*(19|20)\d\d")
 _PROSE = re.compile(r"\w\W*\s\W*\w|[\u3040-\u9fff]{4}")
-_PARTS = re.compile(r"""[;|,，；、\[\]"']""")
+_PARTS = re.compile(r"""[;|,，；、#\n\[\]"']""")
 
 
 def is_number(cell: str) -> bool:
     return len(cell) <= LONGEST_LABEL and bool(_NUMBER.fullmatch(cell))
+
+
+def is_date(cell: str) -> bool:
+    """A date or a time, in figures or with the names of months and days."""
+    if len(cell) > LONGEST_LABEL or cell.replace(".", "", 1).isdigit():
+        return False
+    figures = _DATE_WORD.sub(" ", cell).strip(" ,")
+    return is_number(figures) and bool(_DATE.search(figures))
 
 
 def flag(cell: str) -> int:
@@ -50,8 +64,12 @@ class Contents:
         return self._mean(map(weight, self.cells))
 
     @cached_property
+    def is_date(self) -> bool:
+        return self._mean(map(is_date, self.cells)) > 0.75
+
+    @cached_property
     def is_numeric(self) -> bool:
-        return self._mean(map(is_number, self.cells)) > 0.75
+        return self._mean(map(is_number, self.cells)) > 0.75 or self.is_date
 
     @cached_property
     def is_prose(self) -> bool:

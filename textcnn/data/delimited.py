@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 
@@ -13,9 +13,10 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from textcnn.data import column_names, limits
-from textcnn.data.contents import Contents, weight
+from textcnn.data.contents import LONGEST_LABEL, Contents, weight
+from textcnn.data.options import Answer, Question, quoted
 from textcnn.data.table import MOST_TITLE_ROWS, SAMPLE_ROWS, TEXT, Table, make_table
-from textcnn.messages import Message
+from textcnn.messages import Message, UserError
 
 SEPARATORS = "\t;|,，"
 NO_SEPARATOR = "\x1f"
@@ -45,18 +46,21 @@ class Dialect:
     width: int = 0  # cells in a row; 0 while unknown
     certain: bool = True  # False when the lines could as well be sentences with commas
     named: bool = False  # a header of known names vouches for it
+    multiline: bool | None = None  # whether a quoted cell may span lines
 
     @cached_property
     def _cell(self) -> re.Pattern[bytes]:
         """A quoted cell counts only if it closes right before a separator or a line end."""
         separator = re.escape(self.separator.encode())
-        quoted, end = rb' *+"((?:[^"]++|"")*+)" *+', rb"(%s|\n)" % separator
-        return re.compile(rb"(?:%s|(.*?))%s" % (quoted, end))
+        in_quotes, end = rb' *+"((?:[^"]++|"")*+)" *+', rb"(%s|\n)" % separator
+        return re.compile(rb"(?:%s|(.*?))%s" % (in_quotes, end))
 
     def record(self, lines: Lines, line: int) -> tuple[list[str], int]:
         """The cells of the row that starts on `line`, and the number of lines that it covers."""
         start, line_end = int(lines.offsets[line]), int(lines.offsets[line + 1])
-        cells, end = self._cells(lines.raw, start, len(lines.raw))
+        cells, end = self._cells(
+            lines.raw, start, line_end if self.multiline is False else len(lines.raw)
+        )
         if end > line_end and self._swallows_rows(lines.raw[start:end], len(cells)):
             cells, end = self._cells(lines.raw, start, line_end)
         return cells, lines.raw.count(b"\n", start, end)
@@ -64,19 +68,41 @@ class Dialect:
     def _cells(self, raw: bytes, position: int, stop: int) -> tuple[list[str], int]:
         cells = []
         while match := self._cell.match(raw, position, stop):
-            quoted, plain, end = match.groups()
-            cells.append((plain if quoted is None else quoted.replace(b'""', b'"')).decode())
+            inner, plain, end = match.groups()
+            cells.append((plain if inner is None else inner.replace(b'""', b'"')).decode())
             position = match.end()
             if end == b"\n":
                 break
+            if len(cells) == limits.MAX_COLUMNS:  # millions of cells would take minutes
+                line_end = raw.index(b"\n", position)
+                return [*cells, raw[position:line_end].decode()], line_end + 1
         return cells, position
 
     def _swallows_rows(self, span: bytes, cells: int) -> bool:
         """Whether two unrelated quotes on different rows only look like one cell's."""
-        if self.separator != "\t":
-            return False  # any sentence may hold a comma, so the quotes have to be trusted
+        if self.separator != "\t" or self.multiline:
+            return False  # any sentence may hold a comma, so there `parse` may have to ask
         first, *others = (line.count(b"\t") + 1 for line in span.split(b"\n"))
         return min(first, max(others)) >= max(self.width or cells, 2)
+
+
+LONE_COLUMN = Dialect(NO_SEPARATOR, 1)
+
+
+def with_separator(lines: Lines, separator: str, must_split: bool) -> Dialect | None:
+    """None for a file that does not have it."""
+    rows = islice(_rows(lines, Dialect(separator)), SAMPLE_ROWS) if separator else ()
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    if widths:
+        rated = _rate(lines, separator, is_table=True)
+        return rated[1] if rated else Dialect(separator, widths.most_common(1)[0][0])
+    if separator and must_split:
+        raise UserError(
+            "The first lines of {name} have no {separator}. Choose another separator.",
+            name=lines.name,
+            separator=quoted([separator]),
+        )
+    return None
 
 
 def sniff(lines: Lines, is_table: bool) -> Dialect | None:
@@ -152,13 +178,18 @@ def parse(lines: Lines, dialect: Dialect) -> Table:
     """Arrow reads the well-formed one-line rows in bulk; the few others are read one by one."""
     limits.check_shape(lines.name, len(lines), dialect.width)
     regular = _regular(lines, dialect)
+    whole = np.flatnonzero(regular)
     odd: dict[int, list[str]] = {}
-    free = 0
+    spans, free = [], 0
     for line in np.flatnonzero(~regular).tolist():
         if line >= free:
             odd[line], covered = dialect.record(lines, line)
             free = line + covered
             regular[line:free] = False
+            if covered > 1:
+                spans.append(range(line, free))
+    if spans and dialect.multiline is None:
+        _ask_about_quotes(lines, dialect, spans, whole)
 
     columns = _read_bulk(lines.array if not odd else lines.array.filter(regular), dialect)
     numbers = np.flatnonzero(regular)
@@ -178,12 +209,49 @@ def parse(lines: Lines, dialect: Dialect) -> Table:
             pa.chunked_array([*column.chunks, pa.array(more, TEXT)]).take(order)
             for column, more in zip(columns, zip(*rows, strict=True), strict=True)
         ]
-    return make_table(lines.name, columns, numbers + 1, faults=faults)
+    table = make_table(lines.name, columns, numbers + 1, faults=faults)
+    if dialect.separator == "\t":
+        return replace(table, facts=(Message("tabs between columns"),))
+    form = Message("{separator} between columns", separator=quoted([dialect.separator]))
+    return replace(table, facts=(form if dialect.width > 1 else Message("one column"),))
+
+
+def _ask_about_quotes(
+    lines: Lines, dialect: Dialect, spans: list[range], whole: np.ndarray
+) -> None:
+    """Two stray quotes look like one cell of many lines; but then each line has its label."""
+    single = replace(dialect, multiline=False)
+    rows = [single.record(lines, line)[0] for line in whole[:: len(whole) // SAMPLE_ROWS + 1]]
+    spanned = [[single.record(lines, line)[0] for line in span[:50]] for span in spans[:50]]
+    for edge in range(-dialect.width, dialect.width):
+        seen = Contents(row[edge] for row in rows)
+        if seen.length > LONGEST_LABEL:
+            continue
+        suspects = [
+            span
+            for span, own in zip(spans, spanned, strict=False)
+            if sum(
+                len(r) >= dialect.width and r[edge].strip().casefold() in seen.counts for r in own
+            )
+            > 0.8 * sum(map(any, own))
+        ]
+        if dialect.width > 1 and 2 * len(suspects) > len(spanned):
+            asked = Message(
+                "In {name}, a quote opens in line {first} and closes in line {last}, but the lines "
+                "between look like rows. What are they?",
+                name=lines.name,
+                first=suspects[0].start + 1,
+                last=suspects[0].stop,
+            )
+            example = lines.array[suspects[0].start].as_py()
+            rows_apart = Answer(Message("Rows of their own"), False, example)
+            raise Question(asked, "multiline", [rows_apart, Answer(Message("One long text"), True)])
 
 
 def _regular(lines: Lines, dialect: Dialect) -> np.ndarray:
-    if not dialect.separator.isascii():
-        return np.zeros(len(lines), bool)
+    if len(dialect.separator.encode()) > 1:
+        separators = np.array(pc.count_substring(lines.array, dialect.separator))
+        return (separators == dialect.width - 1) & ~np.array(pc.match_substring(lines.array, '"'))
     separator = f"\\x{ord(dialect.separator):02x}"
     cell = f'(?:"(?:[^"]|"")*"| *(?:[^" {separator}][^{separator}]*)?)'
     pattern = f"^{cell}" + f"{separator}{cell}" * (dialect.width - 1) + "\n$"
@@ -194,6 +262,9 @@ def _regular(lines: Lines, dialect: Dialect) -> np.ndarray:
 def _read_bulk(lines: pa.Array, dialect: Dialect) -> list[pa.ChunkedArray]:
     if not len(lines):
         return [pa.chunked_array([], TEXT)] * dialect.width
+    if len(dialect.separator.encode()) > 1:  # too long for Arrow's CSV reader
+        rows = pc.split_pattern(lines, dialect.separator)
+        return [pa.chunked_array([pc.list_element(rows, at)]) for at in range(dialect.width)]
     names = list(map(str, range(dialect.width)))
     size = pc.sum(pc.binary_length(lines)).as_py()
     table = csv.read_csv(

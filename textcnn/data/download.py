@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from textcnn import paths
+from textcnn.data.proxies import proxy_advice
 from textcnn.messages import Message, UserError
 
 # Bytes so far, and bytes in all (0 when the server does not say).
@@ -44,7 +45,7 @@ def download(url: str, sha256: str | None, target: Path, progress: Progress | No
             "the server answered {status}", status=getattr(error.response, "status_code", "")
         )
         raise _failure(url, target, cause) from error
-    except requests.RequestException as error:
+    except (requests.RequestException, ValueError) as error:  # the latter: a proxy of no known kind
         raise _failure(url, target, Message("the connection failed or timed out")) from error
     except OSError as error:
         raise unwritable(target, error) from error
@@ -61,10 +62,11 @@ def unwritable(target: Path, error: OSError) -> UserError:
 
 def _failure(url: str, target: Path, cause: Message) -> UserError:
     return UserError(
-        "The download of {name} failed: {cause}. Set HTTPS_PROXY or TEXTCNN_MIRROR and try again, "
+        "The download of {name} failed: {cause}. {proxy} You can also set TEXTCNN_MIRROR, "
         "or get {url} another way and put it at {target}",
         name=target.name,
         cause=cause,
+        proxy=proxy_advice(),
         url=url,
         target=str(target),
     )

@@ -1,36 +1,37 @@
-"""Paths, uploads, folders and archives -> named bytes, and bytes -> text."""
+"""Paths, uploads and folders -> named bytes, and bytes -> text."""
 
 import codecs
-import gzip
-import io
 import os
-import re
-import zipfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 import chardet
 import numpy as np
 import pyarrow as pa
 
-from textcnn.data import limits
-from textcnn.data.options import Source, Upload
-from textcnn.messages import UserError
+from textcnn.data import archives, limits
+from textcnn.data.options import Answer, Question, Source, Upload
+from textcnn.messages import Message, UserError
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "big5", "cp1252"]
-ZIP_MARKS = (b"PK\x03\x04", b"PK\x05\x06")
-_WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
-_CLUTTER = re.compile(
-    r"\..*|~\$.*|__macosx|thumbs\.db|desktop\.ini|(readme|licen[cs]e)(\.\w+)*", re.IGNORECASE
-)
+ENCODING_TITLES = {
+    "utf-8": "UTF-8",
+    "gb18030": "GBK",
+    "big5": "Big5",
+    "cp1252": "Windows-1252",
+    "utf-16": "UTF-16",
+}
+DAMAGE = "\ufffd"
 
 
 @dataclass(frozen=True)
 class File:
     parts: tuple[str, ...]  # its path, from the folder or archive that was given
     content: bytes = field(repr=False)
+    encoding: str | None = None  # its own, whatever is said of the other files
+    sheet: str | None = None  # where a workbook's sheets count as files
 
     @property
     def name(self) -> str:
@@ -41,6 +42,12 @@ class File:
         return PurePosixPath(self.parts[-1]).suffix.lower()
 
 
+class Decoded(NamedTuple):
+    text: bytes  # UTF-8, since one emoji makes Python store a whole file at four bytes a letter
+    encoding: str
+    is_damaged: bool  # DAMAGE stands for the bytes that the encoding does not allow
+
+
 def gather(sources: Source | Sequence[Source] | None) -> list[File]:
     """Every file in `sources`, with folders and archives opened."""
     if isinstance(sources, Source):
@@ -49,10 +56,9 @@ def gather(sources: Source | Sequence[Source] | None) -> list[File]:
     total = 0
     for source in sources or ():
         before = len(files)
-        for file in _open(source):
-            total += len(file.content)
-            limits.check_bytes(file.name, total)
-            files.append(file)
+        for parts, content in _open(source):
+            files.append(File(parts, content))
+            limits.check_bytes(files[-1].name, total := total + len(content))
         if len(files) == before:
             raise UserError("{name} is empty: it has no files in it.", name=name_of(source))
     return files
@@ -69,36 +75,18 @@ def valid(text: str) -> str:
 
 
 def decode(file: File, encoding: str | None = None) -> str:
-    return as_utf8(file, encoding).decode()
+    return as_utf8(file, encoding).text.decode()
 
 
-def as_utf8(file: File, encoding: str | None = None) -> bytes:
-    """The file's text, with every line end as a line feed.
-
-    It stays bytes, since one emoji makes Python store a whole file at four bytes a letter.
-    """
-    raw = file.content
-    if not raw:
-        return b""
-    encoding = (
-        encoding or chardet.detect(raw, max_bytes=len(raw), include_encodings=ENCODINGS)["encoding"]
-    )
-    if encoding is None:
-        raise UserError(
-            "{name} is not text, a workbook or a Parquet file. Save it as CSV in UTF-8, or name "
-            "its encoding with --encoding.",
-            name=file.name,
-        )
+def as_utf8(file: File, encoding: str | None = None) -> Decoded:
+    """The file's text, with every line end as a line feed."""
+    text, is_damaged = file.content, False
+    encoding = file.encoding or encoding or detect_encoding(file)
     try:
-        text = _recoded(raw, encoding)
-    except UnicodeDecodeError as error:
-        raise UserError(
-            "Line {line} of {name} is not valid {encoding}. Save the file as UTF-8, or name its "
-            "encoding with --encoding.",
-            line=raw.count(b"\n", 0, error.start) + 1,
-            name=file.name,
-            encoding=encoding,
-        ) from error
+        if not (codecs.lookup(encoding).name in ("utf-8", "utf-8-sig") and is_utf8(text)):
+            text = text.decode(encoding).encode()
+    except UnicodeDecodeError:
+        text, is_damaged = text.decode(encoding, "replace").encode(), True
     except (LookupError, ValueError) as error:
         raise UserError(
             'There is no encoding "{encoding}". Usual ones are: {names}.',
@@ -108,18 +96,59 @@ def as_utf8(file: File, encoding: str | None = None) -> bytes:
     # Files that were pasted together have byte-order marks in the middle too.
     if b"\xef" in text:
         text = text.replace(codecs.BOM_UTF8, b"")
-    return _with_line_feeds(text.replace(b"\0", b""))
+    return Decoded(_with_line_feeds(text.replace(b"\0", b"")), encoding, is_damaged)
 
 
-def _recoded(raw: bytes, encoding: str) -> bytes:
-    """UTF-8 that is valid needs no copy; Arrow checks it many times faster than decoding would."""
-    if codecs.lookup(encoding).name == "utf-8" or encoding == "utf-8-sig":
-        with suppress(pa.ArrowInvalid):
-            offsets = pa.py_buffer(np.array([0, len(raw)], np.int64))
-            whole = pa.Array.from_buffers(pa.large_string(), 1, [None, offsets, pa.py_buffer(raw)])
-            whole.validate(full=True)
-            return raw
-    return raw.decode(encoding).encode()
+def detect_encoding(file: File) -> str:
+    raw = file.content
+    found = chardet.detect(raw, max_bytes=len(raw) or 1, include_encodings=ENCODINGS)["encoding"]
+    if found is None and (b"\0" in raw or raw.isascii()):
+        raise UserError(
+            "{name} is not text, a workbook or a Parquet file. Save it as CSV in UTF-8.",
+            name=file.name,
+        )
+    found = found and codecs.lookup(found).name
+    if found is None or (found == "cp1252" and _is_garbled(raw)):
+        asked = Message("The encoding of {name} is unclear. Which line is right?", name=file.name)
+        raise encoding_question(asked, raw)
+    return "utf-8" if found == "cp1252" and raw.isascii() else str(found)
+
+
+def encoding_title(encoding: str) -> str:
+    return ENCODING_TITLES.get(encoding.removesuffix("-sig"), encoding)
+
+
+def encoding_question(asked: Message, raw: bytes) -> Question:
+    """Shows the first line beyond ASCII as each encoding reads it, the likeliest first."""
+    first = int((np.frombuffer(raw, np.uint8) > 127).argmax())
+    rest = raw[max(raw.rfind(b"\n", 0, first) + 1, first - 30) :][:100_000]
+    readings = {each: rest.decode(each, "replace") for each in ("utf-8", "gb18030", "big5")}
+    readings = dict(sorted(readings.items(), key=lambda each: each[1].count(DAMAGE)))
+    readings["cp1252"] = rest.decode("cp1252", "replace")  # it reads anything, so it comes last
+    answers = (
+        Answer(encoding_title(each), each, text.partition("\n")[0])
+        for each, text in readings.items()
+    )
+    return Question(asked, "encoding", answers)
+
+
+def is_utf8(raw: bytes) -> bool:
+    """Arrow checks it many times faster than decoding would, and makes no copy."""
+    if raw.isascii():
+        return True
+    buffers = [None, pa.py_buffer(np.array([0, len(raw)], np.int64)), pa.py_buffer(raw)]
+    try:
+        pa.Array.from_buffers(pa.large_string(), 1, buffers).validate(full=True)
+    except pa.ArrowInvalid:
+        return False
+    return True
+
+
+def _is_garbled(raw: bytes) -> bool:
+    """In Western text most characters beyond ASCII stand alone; in garbled text they do not."""
+    beyond = np.pad(np.frombuffer(raw, np.uint8) > 127, 1)
+    in_company = beyond[1:-1] & (beyond[:-2] | beyond[2:])
+    return 2 * np.count_nonzero(in_company) > np.count_nonzero(beyond)
 
 
 def _with_line_feeds(text: bytes) -> bytes:
@@ -133,37 +162,25 @@ def _with_line_feeds(text: bytes) -> bytes:
     return text.replace(b"\r", b"\n" if text.count(b"\r") >= text.count(b"\n") else b" ")
 
 
-@contextmanager
-def unpacking(name: str) -> Iterator[None]:
-    """Turn whatever a format's library raises on a damaged file into one message."""
-    try:
-        yield
-    except (UserError, KeyboardInterrupt, SystemExit):
-        raise
-    except BaseException as error:  # a panic in a Rust library is no Exception
-        raise UserError(
-            "{name} cannot be opened: it is damaged, cut short or protected by a password. Save "
-            "it again, without a password.",
-            name=name,
-        ) from error
-
-
-def _open(source: Source) -> Iterator[File]:
+def _open(source: Source) -> Iterator[archives.Member]:
     name = name_of(source)
     if isinstance(source, Upload):
-        yield from _unpack(File((name,), source.content))
+        limits.check_bytes(name, len(source.content))
+        yield from archives.unpack((name,), source.content)
         return
     path = Path(source)
     try:
         if not path.is_dir():
             limits.check_bytes(name, path.stat().st_size)
-            yield from _unpack(File((name,), _read(path)))
+            content = _read(path)
+            limits.check_bytes(name, len(content))
+            yield from archives.unpack((name,), content)
             return
         members = list(_walk(path))
         limits.check_bytes(name, sum(member.stat().st_size for member in members))
         for member in members:
-            parts = (name, *map(valid, member.relative_to(path).parts))
-            yield _gunzip(File(parts, _read(member)))
+            found = (name, *map(valid, member.relative_to(path).parts)), _read(member)
+            yield from archives.unpack(*found) if archives.is_packed(member.name) else [found]
     except FileNotFoundError as error:
         raise UserError(
             "There is no file {path}. Check its name and folder.", path=valid(str(path))
@@ -181,51 +198,8 @@ def _read(path: Path) -> bytes:
 
 
 def _walk(root: Path) -> Iterator[Path]:
+    is_clutter = archives.CLUTTER.fullmatch
     for folder, folders, names in os.walk(root):
-        folders[:] = sorted(name for name in folders if not _CLUTTER.fullmatch(name))
-        paths = (Path(folder, name) for name in sorted(names) if not _CLUTTER.fullmatch(name))
+        folders[:] = sorted(name for name in folders if not is_clutter(name))
+        paths = (Path(folder, name) for name in sorted(names) if not is_clutter(name))
         yield from filter(Path.is_file, paths)
-
-
-def _unpack(file: File) -> list[File]:
-    if not file.content.startswith(ZIP_MARKS):
-        return [_gunzip(file)]
-    with unpacking(file.name), zipfile.ZipFile(io.BytesIO(file.content)) as archive:
-        if _WORKBOOK_PARTS & set(archive.namelist()):
-            return [file]
-        if "[Content_Types].xml" in archive.namelist():
-            raise UserError(
-                "{name} is a document or a presentation, not a table. Copy its texts and labels "
-                "into a spreadsheet.",
-                name=file.name,
-            )
-        members = [member for member in archive.infolist() if not member.is_dir()]
-        limits.check_unpacked(file.name, len(file.content), sum(m.file_size for m in members))
-        files = []
-        for name, member in sorted(zip(_names(members), members, strict=True), key=lambda p: p[0]):
-            parts = tuple(part for part in re.split(r"[/\\]", name) if part not in ("", "."))
-            if parts and not any(map(_CLUTTER.fullmatch, parts)):
-                with archive.open(member) as stream:
-                    files.append(File((file.name, *parts), stream.read(member.file_size)))
-        return files
-
-
-def _names(members: list[zipfile.ZipInfo]) -> list[str]:
-    """Windows writes names in the local encoding, which zipfile takes for code page 437."""
-    old = [m.filename for m in members if not m.flag_bits & 0x800 and not m.filename.isascii()]
-    raw = "\n".join(old).encode("cp437")
-    found = chardet.detect(
-        raw, include_encodings=["utf-8", "gb18030", "big5"], no_match_encoding="gb18030"
-    )
-    encoding = found["encoding"] or "cp437"
-    proper = dict(zip(old, raw.decode(encoding, "replace").split("\n"), strict=False))
-    return [proper.get(member.filename, member.filename) for member in members]
-
-
-def _gunzip(file: File) -> File:
-    if not file.content.startswith(b"\x1f\x8b"):
-        return file
-    with unpacking(file.name), gzip.open(io.BytesIO(file.content)) as stream:
-        content = stream.read(limits.most_unpacked(len(file.content)) + 1)
-    limits.check_unpacked(file.name, len(file.content), len(content))
-    return File((*file.parts[:-1], file.parts[-1].removesuffix(".gz") or "data"), content)

@@ -3,12 +3,14 @@
 import json
 import re
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pyarrow.compute as pc
 
 from textcnn.data.delimited import Lines
 from textcnn.data.table import SAMPLE_ROWS, Table, filled, make_table
+from textcnn.messages import Message
 
 _MARK = re.compile(r"(?<!\S)__label__(\S+)")
 _CODE = re.compile(r"[-+]?\d+(\.\d+)?|[A-Z]+:\w+")
@@ -28,17 +30,18 @@ def is_fasttext(lines: Lines) -> bool:
     return marked > len(sample) / 2
 
 
-def read_fasttext(lines: Lines) -> Table:
+def read_fasttext(lines: Lines, every_row: bool) -> Table:
     texts, labels, numbers = [], [], []
     for number, line in enumerate(lines.array.to_pylist(), 1):
-        if line.strip():
+        if every_row or line.strip():
             pieces = _MARK.split(line)
             marks = [mark.rstrip(",") for mark in pieces[1::2]]
             # fastText's own example files put a comma between the label and the text.
             texts.append(" ".join(filter(None, map(str.strip, pieces[::2]))).removeprefix(", "))
             labels.append(json.dumps(marks, ensure_ascii=False) if marks[1:] else "".join(marks))
             numbers.append(number)
-    return make_table(lines.name, [labels, texts], numbers, ["label", "text"])
+    table = make_table(lines.name, [labels, texts], numbers, ["label", "text"])
+    return replace(table, facts=(Message("fastText lines"),))
 
 
 def starts_with_labels(lines: Lines, must: bool) -> bool:
@@ -61,10 +64,15 @@ def read_labelled_lines(lines: Lines) -> Table:
     found = pc.extract_regex(trimmed.filter(used), r"^(?P<label>[^\s\pZ]*)")
     labels = pc.utf8_rtrim(found.field("label"), ",:，：")
     texts = pc.replace_substring_regex(trimmed.filter(used), r"^[^\s\pZ]*", "", max_replacements=1)
-    return make_table(lines.name, [labels, texts], np.flatnonzero(used) + 1, ["label", "text"])
+    table = make_table(lines.name, [labels, texts], np.flatnonzero(used) + 1, ["label", "text"])
+    return replace(table, facts=(Message("a label, a space and a text in each line"),))
 
 
-def read_plain(lines: Lines) -> Table:
-    """Every line is a text, and an empty line keeps its place."""
-    table = make_table(lines.name, [lines.array], np.arange(len(lines)) + 1, ["text"])
-    return table.where(np.full(len(table), filled(table.cells["text"]).any()))
+def read_plain(lines: Lines, has_header: bool, every_row: bool) -> Table:
+    name = lines.array[0].as_py().strip(' "\n') if has_header else "text"
+    table = make_table(lines.name, [lines.array], np.arange(len(lines)) + 1, [name])
+    used = filled(table.cells[0])
+    keep = np.full(len(table), used.any()) if every_row else used
+    keep[0] &= not has_header
+    facts = [Message("a text in each line"), Message("column names in line {line}", line=1)]
+    return replace(table.where(keep), facts=tuple(facts[: 1 + has_header]))

@@ -1,31 +1,41 @@
-"""Files -> Dataset, in two steps: `open_files` reads the tables, `assemble` picks their columns."""
+"""Files -> Dataset, in two steps: `open_files` reads the tables, `assemble` picks their columns.
 
-from collections.abc import Sequence
+What is decided on the way goes into `decisions`; what cannot be decided raises a Question.
+"""
+
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from pathlib import Path, PurePath
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from textcnn.data import columns, labels, layout, limits
-from textcnn.data.alignment import align
-from textcnn.data.dataset import Dataset, Skipped, Split
+from textcnn.data import assembly, columns, frames, labels, places
+from textcnn.data.alignment import Aligned, align
+from textcnn.data.dataset import Dataset, Split
 from textcnn.data.files import gather, name_of
-from textcnn.data.formats import read_table
-from textcnn.data.options import ReadOptions, Source, TieError, Upload
+from textcnn.data.formats import Need, read_table
+from textcnn.data.layout import Layout, is_note, lay_out
+from textcnn.data.options import Question, ReadOptions, Source, Upload, quoted
+from textcnn.data.places import Place
 from textcnn.data.splits import hold_out
-from textcnn.data.table import TEXT, filled
-from textcnn.messages import Message, UserError
+from textcnn.data.table import Table
+from textcnn.messages import N_, Message, UserError
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 __all__ = [
-    "Opened", "ReadOptions", "Source", "Texts", "TieError", "Upload",
+    "Opened", "Question", "ReadOptions", "Source", "Texts", "Upload",
     "assemble", "open_files", "read_dataset", "read_labelled", "read_texts",
 ]  # fmt: skip
 
-Sources = Source | Sequence[Source]
+Sources: TypeAlias = "Source | DataFrame | Sequence[Source | DataFrame]"
 AUTOMATIC = ReadOptions()
+_MOST_FILES_NAMED = 4
+_SPLIT_SOURCES = {Split.DEV: N_("Dev set: {source}."), Split.TEST: N_("Test set: {source}.")}
 
 
 @dataclass(frozen=True)
@@ -33,8 +43,9 @@ class Opened:
     """Files read into tables, before any column is chosen."""
 
     name: str
-    parts: list[layout.Part]
+    layout: Layout
     class_names: list[str]
+    class_file: str  # where they came from
 
 
 @dataclass(frozen=True)
@@ -46,6 +57,7 @@ class Texts:
     lines: np.ndarray
     columns: pa.Table
     text_columns: tuple[str, ...]
+    decisions: tuple[Message, ...]
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -54,13 +66,14 @@ class Texts:
 def read_dataset(
     files: Sources,
     *,
-    dev: Sources | None = None,
-    test: Sources | None = None,
+    dev: "Sources | None" = None,
+    test: "Sources | None" = None,
     options: ReadOptions = AUTOMATIC,
 ) -> Dataset:
     """Labelled files as a data set. A split that is not given is a tenth of the training rows."""
-    match [files] if isinstance(files, Source) else files:
-        case [str() | Path() as folder] if not (dev or test):
+    files = _sources(files)
+    match files:
+        case [str() | Path() as folder] if not (_sources(dev) or _sources(test)):
             if Path(folder, "rows.parquet").is_file():  # a run's own data, split as it was
                 return Dataset.load(Path(folder))
     return assemble(open_files(files, dev=dev, test=test, options=options), options)
@@ -68,137 +81,137 @@ def read_dataset(
 
 def read_labelled(files: Sources, options: ReadOptions = AUTOMATIC) -> Dataset:
     """Labelled files to score a model on: any number of classes, and every row is TEST."""
-    dataset = _combine(open_files(files, options=options), options, most_classes=None)
+    dataset, _ = _combine(open_files(files, options=options), options, to_train=False)
     return replace(dataset, split=np.full(len(dataset), Split.TEST, np.int8))
 
 
-def read_texts(file: Source, options: ReadOptions = AUTOMATIC) -> Texts:
-    """A file to predict: no label is needed, and an empty text keeps its place."""
-    tables = [read_table(each, options, must_have_labels=False) for each in gather(file)]
-    chosen = columns.text_columns(tables[0], options.text)
-    cells = _stack([table.cells for table in tables])
+def read_texts(
+    file: "Source | DataFrame", options: ReadOptions = AUTOMATIC, *, learnt: Sequence[str] = ()
+) -> Texts:
+    """A file to predict: no label is needed, and an empty text keeps its place.
+
+    The text is in the columns `learnt` from, if the file has them.
+    """
+    [source] = _sources(file)
+    files = gather(source)
+    files = [each for each in files if not is_note(each, 1)] or files
+    tables = [read_table(each, options, Need.TEXTS, learnt) for each in files]
+    found = [columns.text_columns(table, options.text, like=learnt) for table in tables]
+    chosen = found[0]
+    cells = assembly.stack(
+        [
+            table.renamed(dict(zip(own, chosen, strict=False)), chosen).cells
+            for table, own in zip(tables, found, strict=True)
+        ]
+    )
+    decisions = _forms(tables)
+    if cells.num_columns > 1:
+        decisions.append(_choice(cells.column_names, chosen, ()))
+        if learnt and not (options.text or columns.named_alike(tables[0], learnt)):
+            lacking = Message("It lacks what the model learnt from: {names}.", names=quoted(learnt))
+            decisions.append(lacking)
     lines = np.concatenate([table.lines for table in tables])
-    return Texts(name_of(file), _joined(cells, chosen).to_pylist(), lines, cells, chosen)
+    texts = assembly.joined(cells, chosen).to_pylist()
+    return Texts(name_of(source), texts, lines, cells, chosen, tuple(decisions))
 
 
 def open_files(
     files: Sources,
     *,
-    dev: Sources | None = None,
-    test: Sources | None = None,
+    dev: "Sources | None" = None,
+    test: "Sources | None" = None,
     options: ReadOptions = AUTOMATIC,
 ) -> Opened:
-    sources = [files] if isinstance(files, Source) else list(files)
-    if not sources:
+    if not (found := gather(_sources(files))):
         raise UserError("No file was given. Choose at least one file of labelled texts.")
-    found, class_file = layout.take_class_file(gather(sources))
-    groups = layout.by_split(found)
-    for split, given in ((Split.DEV, dev), (Split.TEST, test)):
-        if given:
-            groups[split] = groups.get(split, []) + gather(given)
-    parts = [
-        part
-        for split in sorted(groups)
-        for part in layout.read_parts(groups[split], split, options)
-    ]
-    names = options.class_names
-    if class_file and not names:
-        names = Upload(class_file.name, class_file.content)
-    stems = dict.fromkeys(PurePath(file.parts[0]).stem for file in groups[Split.TRAIN])
-    name = " + ".join(list(stems)[:3]) + (" + …" if len(stems) > 3 else "")
-    return Opened(name, parts, labels.read_class_names(names))
+    given = {Place.DEV: _sources(dev, "dev"), Place.TEST: _sources(test, "test")}
+    layout = lay_out(found, {at: gather(each) for at, each in given.items() if each}, options)
+    names, class_file = options.class_names, None if options.class_names else layout.class_file
+    if isinstance(names, Source):
+        class_file = gather(names)[0]
+    listed = labels.read_class_names(class_file, options.encoding) if class_file else list(names)  # type: ignore[arg-type]
+    train = (part.table for part in layout.parts if part.place is layout.parts[0].place)
+    stems = list(dict.fromkeys(PurePath(table.name.split("/")[0]).stem for table in train))
+    name = " + ".join(stems[:3]) + (" + …" if len(stems) > 3 else "")
+    return Opened(name, layout, listed, class_file.name if class_file else "")
 
 
 def assemble(opened: Opened, options: ReadOptions = AUTOMATIC) -> Dataset:
-    dataset = _combine(opened, options, limits.MAX_CLASSES)
-    given = {part.split for part in opened.parts}
-    return hold_out(dataset, [split for split in (Split.TEST, Split.DEV) if split not in given])
+    dataset, aligned = _combine(opened, options, to_train=True)
+    if not len(dataset.rows(Split.TRAIN)):
+        asked = Message("{name} has no labelled rows for training.", name=opened.name)
+        raise places.question(asked, places.NO_SPLITS)
+    sources = [
+        Message(template, source=_source_of(split, dataset, aligned))
+        for split, template in _SPLIT_SOURCES.items()
+    ]
+    wanted = [split for split in (Split.TEST, Split.DEV) if not len(dataset.rows(split))]
+    if len(wanted) == 2:
+        sources = [Message("Dev and test sets: none is given, so each is a tenth of the rows.")]
+    return hold_out(replace(dataset, decisions=(*dataset.decisions, *sources)), wanted)
 
 
-def _combine(opened: Opened, options: ReadOptions, most_classes: int | None) -> Dataset:
-    parts = opened.parts
-    limits.check_shape(opened.name, sum(len(part.table) for part in parts))
-    tables, text, label = align(parts, options)
-    cells = _stack(tables)
-    file_index = np.repeat(np.arange(len(parts), dtype=np.int32), [len(p.table) for p in parts])
-    lines = np.concatenate([part.table.lines for part in parts])
-    texts = _joined(cells, text)
+def _sources(given: Any, frame_name: str = "DataFrame") -> list[Source]:
+    if isinstance(given, Source) or frames.is_frame(given):
+        given = [given]
+    return [
+        frames.as_upload(each, frame_name) if frames.is_frame(each) else each
+        for each in (() if given is None else given)
+    ]
 
-    has_text = filled(texts)
-    if len(label) == 1:
-        problems = [(~filled(cells[label[0]]), Message("It has no label."))]
-    else:
-        marks = np.stack([labels.flags(cells[name]) for name in label], axis=1)
-        problems = [
-            (marks[:, at] < 0, Message('Its "{column}" is neither 0 nor 1.', column=name))
-            for at, name in enumerate(label)
-        ]
-    reasons: dict[int, Message | None] = {}
-    for rows, reason in [*problems, (~has_text, Message("It has no text."))]:
-        reasons |= dict.fromkeys(np.flatnonzero(rows).tolist(), reason)
-    start = 0
-    for part in parts:
-        table = part.table
-        if len(table.columns) == 1:  # its empty lines are no rows
-            reasons |= dict.fromkeys((np.flatnonzero(~filled(table.cells[0])) + start).tolist())
-        for row in np.flatnonzero(np.isin(table.lines, list(table.faults))).tolist():
-            reasons[start + row] = table.faults[int(table.lines[row])]
-        start += len(table)
-    files = tuple(part.table.name for part in parts)
-    skipped = tuple(
-        Skipped(files[file_index[row]], int(lines[row]), why)
-        for row, why in sorted(reasons.items())
-        if why
-    )
 
-    keep = np.ones(len(lines), bool)
-    keep[list(reasons)] = False
-    if not keep.any():
-        raise UserError(
-            "{name} has no usable row. Line {line}: {reason} Check the text and label columns.",
-            name=files[0],
-            line=skipped[0].line if skipped else 1,
-            reason=skipped[0].reason if skipped else Message("It has no text."),
+def _combine(opened: Opened, options: ReadOptions, to_train: bool) -> tuple[Dataset, Aligned]:
+    aligned = align(opened.layout.parts, options)
+    dataset = assembly.combine(opened.name, aligned, opened.class_names, options, to_train)
+    decisions = _forms(part.table for part in aligned.parts)
+    if left_out := opened.layout.left_out + aligned.left_out:
+        decisions.append(Message("Left out: {files}.", files=_listed(left_out)))
+    assert dataset.columns is not None
+    others = [name for name in dataset.columns.column_names if name != aligned.split]
+    decisions += [_choice(others, aligned.text, aligned.label), *dataset.decisions]
+    if opened.class_file and len(aligned.label) == 1:
+        decisions.append(Message("Class names: from {file}.", file=_listed([opened.class_file])))
+    if bare := [dataset.files[at] for at in np.unique(dataset.unlabelled.file_index)]:
+        decisions.append(Message("Unlabelled texts: from {files}.", files=_listed(bare)))
+    return replace(dataset, decisions=tuple(decisions)), aligned
+
+
+def _forms(tables: Iterable[Table]) -> list[Message]:
+    """How the files were read: one line for all that were read alike."""
+    alike: dict[tuple[Message | str, ...], list[str]] = {}
+    for table in tables:
+        if table.facts:
+            alike.setdefault(table.facts, []).append(table.name)
+    return [
+        Message(
+            "Read {files}: {how}.",
+            files=_listed(names),
+            how=reduce(lambda first, then: Message("{first}; {then}", first=first, then=then), how),
         )
-    if reasons:
-        cells, texts = cells.filter(keep), texts.filter(keep)
-    if len(label) == 1:
-        found = labels.from_cells(
-            files[0], cells[label[0]], options.label_separator, opened.class_names, most_classes
-        )
-    else:
-        found = labels.from_flags(label, marks[keep] > 0)
-    if not found.classes:
-        raise UserError("No row of {name} has a label. Check the label column.", name=files[0])
-    return Dataset(
-        name=opened.name,
-        texts=texts.to_pylist(),
-        classes=found.classes,
-        targets=found.targets,
-        split=np.array([part.split for part in parts], np.int8)[file_index[keep]],
-        ids=np.flatnonzero(keep).astype(np.int64),
-        files=files,
-        file_index=file_index[keep],
-        lines=lines[keep],
-        columns=cells,
-        text_columns=text,
-        label_columns=label,
-        skipped=skipped,
-    )
+        for how, names in list(alike.items())[: 2 * _MOST_FILES_NAMED]
+    ]
 
 
-def _stack(tables: list[pa.Table]) -> pa.Table:
-    if len(tables) == 1:
-        return tables[0]
-    whole = pa.concat_tables(tables, promote_options="default")
-    return pa.table([column.fill_null("") for column in whole.columns], names=whole.column_names)
+def _choice(names: list[str], text: Sequence[str], label: Sequence[str]) -> Message:
+    said = Message("Text: {columns}.", columns=quoted(text))
+    if label:
+        said = Message("{said} Label: {columns}.", said=said, columns=quoted(label, 6))
+    if others := [name for name in names if name not in (*text, *label)]:
+        said = Message("{said} Passed over: {columns}.", said=said, columns=quoted(others, 8))
+    return said
 
 
-def _joined(cells: pa.Table, names: Sequence[str]) -> pa.ChunkedArray:
-    space = pa.scalar(" ", TEXT)
-    return reduce(
-        lambda left, right: pc.utf8_trim_whitespace(
-            pc.binary_join_element_wise(left, right, space)
-        ),
-        (cells[name] for name in names),
-    )
+def _source_of(split: Split, dataset: Dataset, aligned: Aligned) -> Message | str:
+    found = np.unique(dataset.file_index[dataset.rows(split)]).tolist()
+    if not found:
+        return Message("none is given, so it is a tenth of the training rows")
+    if aligned.split and any(aligned.parts[at].place is Place.TRAIN for at in found):
+        return Message('the rows that "{column}" names', column=aligned.split)
+    return _listed([dataset.files[at] for at in found])
+
+
+def _listed(names: list[str]) -> Message | str:
+    """Inside a folder or an archive, without its name."""
+    shown = ", ".join(name.split("/", 1)[-1] for name in names[:_MOST_FILES_NAMED])
+    more = len(names) - _MOST_FILES_NAMED
+    return Message("{files} and {count:,} more", files=shown, count=more) if more > 0 else shown

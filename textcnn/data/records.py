@@ -3,11 +3,14 @@
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
-from textcnn.data import column_names, limits
+import pyarrow as pa
+
+from textcnn.data import column_names, limits, places
 from textcnn.data.files import valid
-from textcnn.data.table import Table, find_header, make_table
+from textcnn.data.table import TEXT, Heading, Table, find_header, make_table
 from textcnn.messages import Message, UserError
 
 # Numbers stay as they were typed, so that the labels 1 and 1.0 do.
@@ -16,7 +19,10 @@ _DECODER = json.JSONDecoder(
 )
 _GAP = re.compile(r"(?:[\s,]++|//.*)*+")
 _START = re.compile(r"""(?:\s++|//.*)*+(?:\{\s*"[^"\n]*"\s*:|\[\s*(?:[\[{]\s*")|\[\s*")""")
-_BROKEN = object()
+_OPENING = re.compile(rb'\s*\[\s*(\{\s*"[^"\n]*"\s*:|\[")')
+_BROKEN = Message("It is not a valid JSON record.")
+
+Record = tuple[int, Any, str]  # its line, its value, and the key under which its list stands
 
 
 def is_json(text: str, suffix: str) -> bool:
@@ -25,12 +31,17 @@ def is_json(text: str, suffix: str) -> bool:
     return suffix not in (".csv", ".tsv") and bool(_START.match(text))
 
 
-def read_json(name: str, text: str, header: bool | None) -> Table:
-    limits.check_shape(name, text.count("\n") // 20)  # indented JSON has many lines to a row
+def read_json(name: str, raw: bytes, heading: Heading) -> Table:
+    # Count the rows without parsing them: one a line, or each opening as the first does.
+    is_one_a_line = _is_one_a_line(raw[:1_000_000].decode(errors="ignore"))
+    opening = None if is_one_a_line else _OPENING.match(raw)
+    lines = raw.count(b"\n") + (not raw.endswith(b"\n"))
+    limits.check_shape(name, raw.count(opening[1]) if opening else lines if is_one_a_line else 0)
+    limits.check_shape(name, lines // 20)  # indented JSON has many lines to a row
     try:
-        records = list(_line_records(text) if _is_one_a_line(text) else _records(text))
+        records = list(_line_records(raw.decode()) if is_one_a_line else _records(raw.decode()))
         limits.check_shape(name, len(records))
-        return _table(name, records, header)
+        return _table(name, records, heading)
     except json.JSONDecodeError as error:
         raise UserError(
             "{name} is not valid JSON at line {line}, character {column}. Mend it there.",
@@ -53,21 +64,21 @@ def cell(value: Any) -> str:
 
 
 def _is_one_a_line(text: str) -> bool:
-    head = [line for line in text[:1_000_000].split("\n", 50)[:50] if line.strip()]
+    head = [line for line in text.split("\n", 50)[:50] if line.strip()]
     whole = sum(line[0] + line.rstrip()[-1] in ("{}", "[]") for line in head)
     return len(head) > 1 and whole >= len(head) / 2 and head[0].strip() not in ("[", "{")
 
 
-def _line_records(text: str) -> Iterator[tuple[int, Any]]:
+def _line_records(text: str) -> Iterator[Record]:
     for number, line in enumerate(text.split("\n"), 1):
         if line.strip() and not line.startswith("//"):
             try:
-                yield number, _DECODER.decode(line.rstrip(" ,"))
+                yield number, _DECODER.decode(line.rstrip(" ,")), ""
             except json.JSONDecodeError:
-                yield number, _BROKEN
+                yield number, _BROKEN, ""
 
 
-def _records(text: str) -> Iterator[tuple[int, Any]]:
+def _records(text: str) -> list[Record]:
     """The items of an array or a run of values, with their lines, or those of one big object."""
     position, line, counted = _skip(text, 0), 1, 0
     in_array = text.startswith("[", position)
@@ -76,13 +87,15 @@ def _records(text: str) -> Iterator[tuple[int, Any]]:
     while position < len(text) and not (in_array and text[position] == "]"):
         line, counted = line + text.count("\n", counted, position), position
         value, position = _DECODER.raw_decode(text, position)
-        values.append((line, value))
+        values.append((line, value, ""))
         position = _skip(text, position)
     if in_array and (position == len(text) or _skip(text, position + 1) < len(text)):
         raise json.JSONDecodeError("", text, position)
     if len(values) == 1 and not in_array and isinstance(values[0][1], dict):
-        return enumerate(_unwrap(values[0][1]), 1)
-    return iter(values)
+        groups = _groups(values[0][1]).items()
+        pairs = ((key, record) for key, records in groups for record in records)
+        return [(number, record, key) for number, (key, record) in enumerate(pairs, 1)]
+    return values
 
 
 def _skip(text: str, position: int) -> int:
@@ -90,21 +103,42 @@ def _skip(text: str, position: int) -> int:
     return gap.end() if gap else position
 
 
+def _groups(whole: dict[str, Any]) -> dict[str, list[Any]]:
+    """The records in one big object, by the key that they stand under: a split, or a class."""
+    objects = {key: value for key, value in whole.items() if isinstance(value, dict)}
+    nested = {
+        key: value
+        for key, value in whole.items()
+        if isinstance(value, list) and value and isinstance(value[0], dict | list)
+    }
+    if "columns" in whole or _is_task(whole) or _is_by_column(whole):
+        return {"": _unwrap(whole)}
+    if nested or any(map(places.named_in, objects)):
+        return nested | {
+            key: _unwrap(each) for key, each in objects.items() if places.named_in(key)
+        }
+    inner = [
+        each for each in objects.values() if any(isinstance(v, list | dict) for v in each.values())
+    ]
+    if len(inner) == 1 and not any(column_names.text_rank(key) > 0 for key in whole):
+        return _groups(inner[0])
+    return {"": _unwrap(whole)}
+
+
+def _is_by_column(whole: dict[str, Any]) -> bool:
+    sizes = {len(value) if isinstance(value, list) else -1 for value in whole.values()}
+    has_text = any(column_names.text_rank(key) > 0 for key in whole)
+    return has_text and len(sizes) == 1 < len(whole) and sizes != {-1}
+
+
 def _unwrap(whole: dict[str, Any]) -> list[Any]:
     lists = {key: value for key, value in whole.items() if isinstance(value, list) and value}
-    nested = [value for value in lists.values() if isinstance(value[0], dict | list)]
     has_text = any(column_names.text_rank(key) > 0 for key in whole)
     if "columns" in lists and "data" in lists:
         rows = [row for row in lists["data"] if isinstance(row, list)]
         return [dict(zip(map(cell, lists["columns"]), row, strict=False)) for row in rows]
-    if (
-        has_text
-        and len(lists) == len(whole)
-        and len(set(map(len, lists.values()))) == 1 < len(whole)
-    ):
-        return [dict(zip(whole, row, strict=True)) for row in zip(*lists.values(), strict=True)]
-    if nested:
-        return [record for records in nested for record in records]
+    if _is_by_column(whole):
+        return [dict(zip(whole, row, strict=True)) for row in zip(*whole.values(), strict=True)]
     if whole and all(isinstance(value, dict) for value in whole.values()):
         if not has_text:
             return list(whole.values())
@@ -117,21 +151,56 @@ def _unwrap(whole: dict[str, Any]) -> list[Any]:
     return [whole]
 
 
+def _is_task(record: dict[str, Any]) -> bool:
+    annotations = record.get("annotations", record.get("completions"))
+    return isinstance(annotations, list) and isinstance(record.get("data"), dict)
+
+
+def _from_label_studio(task: dict[str, Any]) -> dict[str, Any] | Message:
+    """The task's data, with a column for each question that was answered by a choice."""
+    done = [
+        each
+        for each in _objects(task.get("annotations", task.get("completions")))
+        if not each.get("was_cancelled")
+    ]
+    verdicts = [
+        {
+            cell(result.get("from_name")): sorted(map(cell, chosen))
+            for result in _objects(annotation.get("result"))
+            for value in _objects([result.get("value")])
+            if isinstance(chosen := value.get("choices"), list)
+        }
+        for annotation in [each for each in done if each.get("ground_truth")] or done
+    ]
+    verdicts = list(filter(None, verdicts))
+    if any(each != verdicts[0] for each in verdicts):
+        return Message("Its annotators disagree.")
+    return {"id": task.get("id"), **task["data"], **(verdicts[0] if verdicts else {})}
+
+
+def _objects(value: Any) -> list[dict[str, Any]]:
+    return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
+
+
 def _flat(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in record.items():
-        if isinstance(value, dict):
+        if isinstance(value, dict) and list(value) != ["choices"]:
             yield from _flat(value, f"{prefix}{key}.")
+        elif key == "annotations" and isinstance(value, list) and "label" not in record:
+            yield "label", [each.get("label") for each in _objects(value)] or value  # doccano's
         else:
             yield prefix + key, value
 
 
-def _table(name: str, records: list[tuple[int, Any]], header: bool | None) -> Table:
+def _table(name: str, records: list[Record], heading: Heading) -> Table:
     columns: dict[str, list[str]] = {}
     faults = {}
-    keyed = any(isinstance(record, dict) for _, record in records)
-    for row, (line, record) in enumerate(records):
-        if record is _BROKEN or keyed != isinstance(record, dict):
-            faults[line] = Message("It is not a valid JSON record.")
+    keyed = any(isinstance(record, dict) for _, record, _ in records)
+    for row, (line, record, _) in enumerate(records):
+        if isinstance(record, dict) and "data" in record and _is_task(record):
+            record = _from_label_studio(record)
+        if isinstance(record, Message) or keyed != isinstance(record, dict):
+            faults[line] = record if isinstance(record, Message) else _BROKEN
             continue
         if keyed:
             items = _flat(record)
@@ -142,7 +211,16 @@ def _table(name: str, records: list[tuple[int, Any]], header: bool | None) -> Ta
                 limits.check_shape(name, len(records), len(columns) + 1)
                 columns[key] = [""] * len(records)
             columns[key][row] = cell(value)
-    lines = [line for line, _ in records]
+    lines = [line for line, _, _ in records]
+    table = make_table(
+        name, list(columns.values()), lines, list(map(valid, columns)) if keyed else (), faults
+    )
     if not keyed:
-        return find_header(make_table(name, list(columns.values()), lines, faults=faults), header)
-    return make_table(name, list(columns.values()), lines, list(map(valid, columns)), faults)
+        is_bare = len(columns) == 1 and heading.header is None
+        table = find_header(table, replace(heading, header=False) if is_bare else heading)
+    if len(keys := {key for _, _, key in records}) > 1:
+        title = "split" if any(map(places.named_in, keys)) else "key"
+        cells = pa.array([valid(records[line - 1][2]) for line in table.lines.tolist()], TEXT)
+        table = table.renamed({}, dropped=[title])
+        table = replace(table, cells=table.cells.append_column(title, cells))
+    return replace(table, facts=("JSON",))

@@ -102,7 +102,9 @@ def require_trainable(dataset: Dataset) -> None:
             name=dataset.name,
             label=dataset.classes[present[0]],
         )
-    if len(dataset) < FEWEST_ROWS or not all(len(dataset.rows(split)) for split in Split):
+    if len(dataset) < FEWEST_ROWS or not all(
+        len(dataset.rows(split)) for split in (Split.TRAIN, Split.DEV)
+    ):
         raise UserError(
             "{name} has too few rows to split into training, dev and test: {rows} rows, with "
             "{texts} different texts in {classes} classes. Add more examples of each class.",

@@ -1,21 +1,25 @@
-"""Streams word2vec (text or binary), GloVe and fastText files, gzipped or not."""
+"""Streams word2vec (text or binary), GloVe and fastText files, packed or not."""
 
 import codecs
-import gzip
+import lzma
 import re
+import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from io import BufferedIOBase
+from io import BufferedIOBase, BufferedReader
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
+from textcnn.data import archives
+from textcnn.data.options import quoted
 from textcnn.messages import UserError
 
 MAX_DIM = 4096
 _BLOCK = 1 << 20
+_NOTE = re.compile(r"readme|licen[cs]e|meta\.json", re.IGNORECASE)
 _HEADER = re.compile(rb"\s*(\d+)\s+(\d+)\s*")
 
 Records = Iterator[tuple[bytes, bytes]]  # each word, and its numbers as they are in the file
@@ -48,23 +52,51 @@ class VectorFile:
 def open_vectors(path: Path) -> Iterator[VectorFile]:
     """Whatever goes wrong while the file is read becomes a UserError that names it."""
     try:
-        with path.open("rb") as plain:
-            zipped = plain.peek(2)[:2] == b"\x1f\x8b"
-            yield VectorFile(gzip.GzipFile(fileobj=plain) if zipped else plain)
+        with _unpacked(path) as stream:
+            yield VectorFile(stream)
     except EOFError as error:
         raise UserError(
             "{name} ends before its last vector. Download or copy it again.", name=path.name
         ) from error
-    except (ValueError, zlib.error, gzip.BadGzipFile) as error:
+    except (OSError, ValueError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
+        if isinstance(error, OSError) and error.errno:  # gzip and bz2 raise theirs without one
+            raise UserError(
+                "{name} cannot be opened: {reason}.", name=path.name, reason=error.strerror
+            ) from error
         raise UserError(
             "{name} cannot be read as word vectors. Give a word2vec file (text or binary), a GloVe "
-            "file or a fastText .vec file, plain or gzipped.",
+            "file or a fastText .vec file, plain or packed as zip, gz, bz2 or xz.",
             name=path.name,
         ) from error
-    except OSError as error:
+
+
+@contextmanager
+def _unpacked(path: Path) -> Iterator[BufferedIOBase]:
+    with path.open("rb") as plain:
+        start = plain.peek(10)
+        if not start.startswith(archives.ZIP_MARKS):
+            opener = archives.decompressor(start)
+            yield opener(plain) if opener else plain
+            return
+        with archives.unpacking(path.name):
+            archive = zipfile.ZipFile(plain)
+            member = archive.open(_vectors_in(archive, path.name))
+        with archive, member:
+            yield BufferedReader(member)  # type: ignore[type-var]
+
+
+def _vectors_in(archive: zipfile.ZipFile, name: str) -> zipfile.ZipInfo:
+    """Notes are small beside vectors. glove.6B.zip has four sizes, which are the user's choice."""
+    members = [each for each in archive.infolist() if not archives.CLUTTER.match(each.filename)]
+    largest = max(members, key=lambda each: each.file_size)
+    rivals = [each.filename for each in members if 20 * each.file_size > largest.file_size]
+    if len(rivals := [each for each in rivals if not _NOTE.search(each)]) > 1:
         raise UserError(
-            "{name} cannot be opened: {reason}.", name=path.name, reason=error.strerror
-        ) from error
+            "{name} holds several files: {files}. Unzip it, and give the one that you want.",
+            name=name,
+            files=quoted(rivals, 6),
+        )
+    return archive.getinfo(rivals[0]) if rivals else largest
 
 
 def _lines(stream: BufferedIOBase) -> Iterator[bytes]:
@@ -73,7 +105,7 @@ def _lines(stream: BufferedIOBase) -> Iterator[bytes]:
 
 def _count_numbers(line: bytes) -> int:
     """How many numbers end the line, after a word that may hold spaces."""
-    fields = line.split()[1:]
+    fields = line.split()[not line[:1].isspace() :]  # the word may be a space
     for count, field in enumerate(reversed(fields)):
         try:
             float(field)

@@ -28,7 +28,9 @@ def class_balance(dataset: Dataset) -> Html:
     for index in order[:MOST_CLASSES].tolist():
         name, count = dataset.classes[index], int(counts[index])
         width = 100 * count / max(counts.max(), 1)
-        bar = tag("i", style=f"width:{width:.1f}%;background:{theme.class_colour(index)}")
+        bar = tag(
+            "i", style=f"width:{width:.1f}%;background:{theme.class_colour(index, dataset.classes)}"
+        )
         cells += [tag("span", name, title=name), tag("span", bar), tag("span", f"{count:,}")]
     more = len(counts) - MOST_CLASSES
     note = views.note(_("and {count:,} smaller classes", count=more)) if more > 0 else ""
@@ -99,7 +101,8 @@ def preview(dataset: Dataset, rows: Sequence[int], tokens: Sequence[Sequence[str
     body = []
     for row, words in zip(rows, tokens, strict=True):
         chips = [
-            views.class_chip(name, dataset.classes.index(name)) for name in dataset.labels(row)
+            views.class_chip(dataset.classes, dataset.classes.index(name))
+            for name in dataset.labels(row)
         ]
         shown = [tag("span", shorten(word, 30)) for word in words[:MOST_TOKENS]]
         body.append(

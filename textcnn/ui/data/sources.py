@@ -1,5 +1,6 @@
 """Where the Data page's data comes from: an upload, a sample, the catalogue or the workspace."""
 
+import time
 from functools import partial
 
 import streamlit as st
@@ -7,14 +8,15 @@ import streamlit as st
 from textcnn.charts.markup import tag
 from textcnn.data import catalogue
 from textcnn.data.dataset import Dataset
+from textcnn.data.draft import Draft
 from textcnn.data.samples import SAMPLES, load_sample
 from textcnn.messages import N_, _
 from textcnn.ui import state
 from textcnn.ui.components import show_html
-from textcnn.ui.data.upload import current_draft
+from textcnn.ui.data.upload import drafts_folder
+from textcnn.ui.errors import showing_errors
 from textcnn.ui.home import current_workspace
 from textcnn.ui.inert import plain
-from textcnn.ui.shell import showing_errors
 
 LANGUAGES = {"en": N_("English"), "zh": N_("Chinese")}
 
@@ -76,25 +78,38 @@ def stored_list() -> None:
     workspace = current_workspace()
     stored = workspace.listed_datasets()
     if not stored:
-        st.caption(_("Data sets that you open are kept here."))
+        st.caption(_("Data sets that you keep or train on are listed here."))
     for dataset_id, (name, rows) in stored.items():
+        date = time.strftime("%Y-%m-%d %H:%M", time.localtime(workspace.dataset_date(dataset_id)))
         with _row():
-            _entry(name, _("{count:,} rows", count=rows))
+            _entry(name, f"{_('{count:,} rows', count=rows)} · {date}")
             choose = partial(state.remember, dataset=dataset_id)
             st.button(_("Open"), key=f"data.stored.{dataset_id}", on_click=choose)
             if not workspace.owns(workspace.dataset_folder(dataset_id)):
                 st.badge(_("Shared"), color="gray")
                 continue
-            with st.popover(_("Delete"), type="tertiary", key=f"data.ask.{dataset_id}"):
-                label = plain(_("Delete {name} from this app", name=name))
-                st.button(
-                    label, key=f"data.delete.{dataset_id}", on_click=_delete, args=(dataset_id,)
-                )
+            menu = st.popover(
+                _("Edit"), type="tertiary", key=f"data.ask.{dataset_id}", on_change="rerun"
+            )
+            if menu.open:
+                with menu, showing_errors():
+                    _edit(dataset_id, name)
 
 
-def _delete(dataset_id: str) -> None:
-    current_workspace().delete_dataset(dataset_id)
-    if (draft := current_draft()).dataset == dataset_id:
-        draft.discard()
-    if state.current().dataset == dataset_id:
-        state.remember(dataset=None)
+def _edit(dataset_id: str, name: str) -> None:
+    workspace = current_workspace()
+    with st.form(f"data.rename.{dataset_id}", border=False):
+        typed = st.text_input(_("Name"), name)
+        is_renamed = st.form_submit_button(_("Rename"))
+    label = plain(_("Delete {name} from this app", name=name))
+    is_deleted = st.button(label, key=f"data.delete.{dataset_id}", icon=":material/delete:")
+    if is_renamed:
+        workspace.rename_dataset(dataset_id, typed)
+    elif is_deleted:
+        workspace.delete_dataset(dataset_id)
+        Draft.discard_kept_as(drafts_folder(), dataset_id)
+        if state.current().dataset == dataset_id:
+            state.remember(dataset=None)
+    else:
+        return
+    st.rerun()

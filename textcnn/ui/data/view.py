@@ -10,21 +10,24 @@ from textcnn.charts.data import overview as charts
 from textcnn.charts.markup import join, shorten, tag
 from textcnn.config import RunConfig
 from textcnn.data.checks import Finding, check
-from textcnn.data.dataset import Dataset, Split
-from textcnn.data.options import TieError
+from textcnn.data.dataset import Dataset, Split, stored_summary
+from textcnn.data.draft import Draft
+from textcnn.data.options import Question
+from textcnn.data.report import decisions
 from textcnn.data.samples import load_sample
 from textcnn.data.splits import require_trainable
 from textcnn.messages import UserError, _
 from textcnn.text.tokenizer import Tokenizer
 from textcnn.ui import state
+from textcnn.ui.cache import cached
 from textcnn.ui.components import show, show_html
-from textcnn.ui.data import upload as data_upload
+from textcnn.ui.data import questions, upload
 from textcnn.ui.data.sources import open_data
+from textcnn.ui.errors import show_error, showing_errors
 from textcnn.ui.home import current_workspace
 from textcnn.ui.inert import plain
 from textcnn.ui.language import current_language
 from textcnn.ui.navigation import open_dataset
-from textcnn.ui.shell import show_user_error, showing_errors
 
 PREVIEW_ROWS = 6
 LENGTH_SAMPLE = 2000
@@ -32,22 +35,20 @@ MOST_LISTED = 1000
 
 
 def show_chosen_data() -> None:
-    if draft := data_upload.shown_draft():
+    workspace, chosen = current_workspace(), state.current().dataset
+    if draft := upload.shown_draft():
         try:
-            dataset = data_upload.read_draft(draft)
+            dataset = upload.read_draft(draft)
         except UserError as error:
-            data_upload.ask(error) if isinstance(error, TieError) else show_user_error(error)
-            data_upload.first_rows(draft)
+            is_question = isinstance(error, Question)
+            questions.ask(error, upload.change) if is_question else show_error(error)
+            upload.first_rows(draft)
             return
-        train = _show(dataset)
-        data_upload.store(draft, dataset)  # last, so that the preview does not wait for the disk
-    elif (chosen := state.current().dataset) in current_workspace().dataset_ids():
-        train = _show(_stored(current_workspace().dataset_folder(chosen or "")))
+        _show(dataset, draft.dataset if draft.dataset in workspace.dataset_ids() else "", draft)
+    elif chosen and chosen in workspace.dataset_ids():
+        _show(_stored(workspace.dataset_folder(chosen)), chosen, None)
     else:
         _invite()
-        return
-    if train:
-        open_dataset(state.current().dataset or "", "train")
 
 
 def _invite() -> None:
@@ -59,41 +60,48 @@ def _invite() -> None:
         st.space()
 
 
-@st.cache_resource(max_entries=2, show_spinner=False)
+@cached(2)
 def _stored(folder: Path) -> Dataset:
     return Dataset.load(folder)
 
 
-@st.cache_resource(max_entries=8, show_spinner=False)
-def _findings(fingerprint: str, _dataset: Dataset) -> list[Finding]:
-    return check(_dataset)
+@cached(8, key=lambda dataset: dataset.fingerprint)
+def _findings(dataset: Dataset) -> list[Finding]:
+    return check(dataset)
 
 
-@st.cache_resource(max_entries=8, show_spinner=False)
-def _lengths(fingerprint: str, _dataset: Dataset) -> np.ndarray:
-    rows = np.linspace(0, len(_dataset) - 1, min(len(_dataset), LENGTH_SAMPLE)).astype(int)
-    return Tokenizer(RunConfig()).corpus([_dataset.texts[row] for row in rows]).lengths
+@cached(8, key=lambda dataset: dataset.fingerprint)
+def _lengths(dataset: Dataset) -> np.ndarray:
+    rows = np.linspace(0, len(dataset) - 1, min(len(dataset), LENGTH_SAMPLE)).astype(int)
+    return Tokenizer(RunConfig()).corpus([dataset.texts[row] for row in rows]).lengths
 
 
-def _show(dataset: Dataset) -> bool:
-    """Returns whether the user asked to train on it."""
+def _show(dataset: Dataset, stored_as: str, draft: Draft | None) -> None:
+    """`stored_as` is empty for an upload that has not been kept."""
     obstacle = None
     try:
         require_trainable(dataset)
     except UserError as error:
         obstacle = error
     with st.container(border=True, gap="xsmall"):
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        with st.container(horizontal=True, vertical_alignment="center", key="data-head"):
             with st.container(width="stretch"):
-                _heading(dataset)
+                _heading(dataset, stored_as)
+            keep = not stored_as and st.button(_("Keep"), help=_("Add it to the stored data sets."))
             train = st.button(
                 _("Train on this data"),
                 type="primary",
                 icon=":material/arrow_forward:",
                 disabled=obstacle is not None,
             )
+        if draft and (keep or train):
+            stored_as = upload.keep(draft, dataset)
+        if train:
+            open_dataset(stored_as, "train")
+        if keep:
+            st.rerun()
         if obstacle:
-            show_user_error(obstacle)
+            show_error(obstacle)
         classes, lengths = st.columns(2, gap="medium")
         with classes:
             show_html(
@@ -101,26 +109,32 @@ def _show(dataset: Dataset) -> bool:
             )
         with lengths, st.container(gap=None), showing_errors():
             _show_lengths(dataset)
-        show_html(charts.split_sizes(dataset))
+        lines = (tag("li", str(line)) for line in decisions(dataset))
+        show_html(join([charts.split_sizes(dataset), tag("ul.lab-data-decisions", *lines)]))
     warnings = st.container(gap="xsmall")
     with suppress(UserError):  # a text past the limit; the lengths above say so
         _preview(dataset)
     with warnings:
         _warnings(dataset)
-    return train
 
 
-def _heading(dataset: Dataset) -> None:
+def _heading(dataset: Dataset, stored_as: str) -> None:
+    name = (
+        stored_summary(current_workspace().dataset_folder(stored_as))[0]
+        if stored_as
+        else dataset.name
+    )
     facts = [_("{count:,} rows", count=len(dataset))]
     if len(dataset.classes) > 1:
         facts.append(_("{count:,} classes", count=len(dataset.classes)))
     if dataset.multi_label:
         facts.append(_("several labels per text"))
-    show_html(tag("div.lab-data-head", tag("h2", dataset.name), tag("p", " · ".join(facts))))
+    facts.append(_("stored") if stored_as else _("not kept yet"))
+    show_html(tag("div.lab-data-head", tag("h2", name), tag("p", " · ".join(facts))))
 
 
 def _show_lengths(dataset: Dataset) -> None:
-    lengths = _lengths(dataset.fingerprint, dataset)
+    lengths = _lengths(dataset)
     note = _("median {median}", median=int(np.median(lengths)))
     if len(lengths) < len(dataset):
         note = _(
@@ -151,7 +165,18 @@ def _warnings(dataset: Dataset) -> None:
             if fold.open:
                 rows = [(each.file, each.line, str(each.reason)) for each in skipped[:MOST_LISTED]]
                 _list(dataset, [_("File"), _("Line"), _("Reason")], rows, len(skipped))
-    for finding in _findings(dataset.fingerprint, dataset):
+    if spare := dataset.unlabelled:
+        title = _("Texts without a label, kept apart: {count:,}.", count=len(spare))
+        with st.expander(title, icon=":material/label_off:", on_change="rerun") as fold:
+            if fold.open:
+                origins = zip(
+                    spare.file_index[:MOST_LISTED], spare.lines, spare.texts, strict=False
+                )
+                rows = [
+                    (dataset.files[at], int(line), shorten(text, 300)) for at, line, text in origins
+                ]
+                _list(dataset, [_("File"), _("Line"), _("Text")], rows, len(spare))
+    for finding in _findings(dataset):
         title = plain(finding.message)
         with st.expander(title, icon=":material/warning:", on_change="rerun") as fold:
             if fold.open:
