@@ -23,7 +23,7 @@ def test_it_opens_explained_and_its_failure_is_a_real_one(tab, demo):
     box, verdict = page.get_by_role("textbox", name="Sentence"), page.locator(".lab-verdict")
     tab.expect(verdict).to_have_text(classifier.predict(box.input_value())[0].labels[0])
     tab.expect(page.get_by_text("A small demo")).to_be_visible()
-    assert page.locator(".lab-filter").last.bounding_box()["y"] < 660
+    assert page.locator(".lab-chosen").last.bounding_box()["y"] < 660
     assert page.evaluate("typeof Plotly") == "undefined"
 
     tab.press("Fools it")
@@ -49,10 +49,10 @@ def test_typing_shows_the_models_own_numbers_and_survives_a_reload(tab, trained,
     tab.expect(page.get_by_text("Knows 3 of 5 words")).to_be_visible()
     assert shown_shares(page)[:3] == pytest.approx(trace.word_shares[:3, 1], abs=0.006)
     assert shown_shares(page)[-1] is None
-    strongest = page.locator(".lab-filter").first
-    tab.expect(strongest.locator("b")).to_have_text(
-        f"Filter {abs(trace.filter_shares[:, 1]).argmax()}"
-    )
+    cards = page.locator(".lab-chosen .share").all_inner_texts()
+    total = sum(float(share.replace("−", "-")) for share in cards)
+    assert total == pytest.approx(trace.logits[1], abs=0.03)
+    strongest = page.locator(".lab-chosen").first
     strongest.hover()
     lit = page.locator(".lab-word.lit").all_inner_texts()
     assert lit == strongest.locator("mark").inner_text().split()
@@ -60,6 +60,14 @@ def test_typing_shows_the_models_own_numbers_and_survives_a_reload(tab, trained,
     page.locator(".lab-bar", has_text="negative").click()
     tab.expect(page.get_by_text("for “negative”")).to_be_visible()
     assert shown_shares(page)[:3] == pytest.approx(trace.word_shares[:3, 0], abs=0.006)
+
+    strongest.locator("summary").click()
+    chip = strongest.get_by_role("button").first
+    _, number, share = chip.inner_text().replace("−", "-").split()
+    assert float(share) == pytest.approx(trace.filter_shares[int(number), 0], abs=6e-4)
+    chip.click()
+    tab.expect(page.locator(".lab-title h1")).to_have_text("Filters")
+    assert tab.address["filter"] == number
 
 
 def test_the_other_script_gives_no_evidence_and_offers_the_other_demo(tab, demo, chinese_demo):
@@ -89,7 +97,7 @@ def test_many_labels_with_markup_and_a_long_text_fit_the_screen(tab, trained):
     assert sorted(verdict.all_inner_texts()) == sorted(Classifier(run).predict(text)[0].labels)
     assert names[3] in verdict.all_inner_texts()
     assert page.locator(".lab-bar").count() == 77
-    assert page.locator(".lab-filter").first.bounding_box()["y"] < 660
+    assert page.locator(".lab-chosen").first.bounding_box()["y"] < 660
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
 
     last = page.locator(".lab-bar").last

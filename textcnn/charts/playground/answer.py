@@ -1,20 +1,20 @@
 """The Playground's answer, as one piece of HTML. A click reports `{kind: value}`."""
 
-from collections.abc import Sequence
-from itertools import islice
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from textcnn import metrics
-from textcnn.charts import theme, views
+from textcnn.analysis import notes
+from textcnn.charts import views
 from textcnn.charts.markup import Html, join, shorten, tag
+from textcnn.charts.playground.phrases import phrase_cards
 from textcnn.messages import _
 
 if TYPE_CHECKING:
     from textcnn.model.trace import Trace
 
-FILTERS_SHOWN = 6
 # Neutral words should look pale, not be stretched to full colour.
 PALE_BELOW = 0.5
 # Below these, a lead in probability is a toss-up, and a sum of word shares is next to nothing.
@@ -41,13 +41,6 @@ def example_chips(examples: Sequence[Example], current: str) -> Html:
     return tag("div.lab-examples", tag("span", _("Try")), chips) if chips else Html()
 
 
-def known_words(trace: "Trace") -> tuple[int, int]:
-    """How many words the model knows, of how many. Punctuation counts only where it is all."""
-    is_word = np.array([any(map(str.isalnum, token.word)) for token in trace.tokens], bool)
-    known = trace.known[is_word] if is_word.any() else trace.known
-    return int(known.sum()), len(known)
-
-
 def chosen_classes(trace: "Trace") -> list[int]:
     """The model's answer, likeliest first."""
     decision = metrics.decide(trace.logits, trace.model.thresholds)
@@ -56,34 +49,45 @@ def chosen_classes(trace: "Trace") -> list[int]:
     return sorted(np.flatnonzero(decision).tolist(), key=lambda index: -trace.logits[index])
 
 
-def doubt(trace: "Trace") -> str | None:
-    """Why the answer should not be trusted, if it should not."""
-    known, words = known_words(trace)
-    chosen = chosen_classes(trace)
-    if known == 0:
+def doubt(trace: "Trace", unsure: float = 0) -> str | None:
+    """Why the answer should not be trusted, if it should not. `unsure` is the run's threshold."""
+    note, (known, words) = notes.note_number(trace, unsure), notes.known_words(trace)
+    if note in (notes.EMPTY, notes.NO_KNOWN_WORD):
         return _("No evidence: the model knows none of these words, so this is only its default.")
+    if note == notes.UNSURE:
+        return _("Unsure: below the {level} that was set for this model.", level=f"{unsure:.0%}")
     if 2 * known < words:
         return _("Weak evidence: the model does not know most of these words.")
-    if not chosen:
+    if note == notes.NO_LABEL:
         return None
     if not trace.model.multi_label:
         second, first = np.sort(metrics.probabilities(trace.logits, False))[-2:]
         if first - second < CLOSE_CALL:
             return _("Weak evidence: this is a close call.")
-    if trace.word_shares[:, chosen[0]].sum() < SLIGHT_SHARE:
+    if (trace.logits - trace.baseline_logits)[trace.model.answer(trace.logits)] < SLIGHT_SHARE:
         return _("Weak evidence: the words add little to what the model says by default.")
     return None
 
 
-def answer(trace: "Trace", pinned: int | None = None, example: Example | None = None) -> Html:
-    """Explains the class `pinned`, or else the model's own choice."""
-    chosen = chosen_classes(trace)
-    target = [*chosen, int(trace.logits.argmax())][0] if pinned is None else pinned
+def answer(
+    trace: "Trace",
+    pinned: int | None = None,
+    example: Example | None = None,
+    *,
+    unsure: float = 0,
+    clicks: Collection[str] = ("class", "word", "filter"),
+) -> Html:
+    """Explains the class `pinned`, or else the model's answer. Only `clicks` can be clicked."""
+    target = trace.model.answer(trace.logits) if pinned is None else pinned
+    warning = doubt(trace, unsure)
+    if example and example.mistaken:
+        truth = ", ".join(example.labels) or _("No label")
+        warning = _("A real mistake. The right answer: {labels}.", labels=truth)
     return tag(
         "div.lab-answer",
-        _words(trace, target),
-        _verdict(trace, chosen, target, example),
-        _filters(trace, target),
+        _words(trace, target, "word" in clicks),
+        _verdict(trace, target, warning, "class" in clicks),
+        phrase_cards(trace, target, clickable="filter" in clicks),
     )
 
 
@@ -99,16 +103,12 @@ def next_steps() -> Html:
     return tag("nav.lab-row", chips)
 
 
-def _verdict(trace: "Trace", chosen: list[int], target: int, example: Example | None) -> Html:
-    model, (known, _words) = trace.model, known_words(trace)
-    if known == 0:
+def _verdict(trace: "Trace", target: int, warning: str | None, clickable: bool) -> Html:
+    model = trace.model
+    if notes.note_number(trace) == notes.NO_KNOWN_WORD:
         said = join(_("Cannot tell"))
     else:
-        said = join(views.class_chip(model.classes[index], index) for index in chosen)
-    warnings = [doubt(trace)]
-    if example and example.mistaken:
-        truth = ", ".join(example.labels) or _("No label")
-        warnings = [_("A real mistake. The right answer: {labels}.", labels=truth)]
+        said = join(views.class_chip(model.classes[at], at) for at in chosen_classes(trace))
     several = model.thresholds is not None
     bars = views.probability_bars(
         model.classes,
@@ -118,22 +118,22 @@ def _verdict(trace: "Trace", chosen: list[int], target: int, example: Example | 
         thresholds=None
         if model.thresholds is None
         else metrics.probabilities(model.thresholds, True),
-        click=lambda index: {"class": index},
+        click=(lambda index: {"class": index}) if clickable else None,
     )
     hint = _("A label is given when its bar passes the mark.") if several else None
     return views.panel(
         _("The model says"),
         tag("div.lab-verdict", said or _("No label"), role="status"),
         bars,
-        (views.note(text, warning=True) for text in warnings if text),
+        warning and views.note(warning, warning=True),
         hint and views.note(hint),
-        aside=views.note(_("Click a class to explain it")),
+        aside=views.note(_("Click a class to explain it")) if clickable else None,
     )
 
 
-def _words(trace: "Trace", target: int) -> Html:
+def _words(trace: "Trace", target: int, clickable: bool) -> Html:
     label, shares = trace.model.classes[target], trace.word_shares[:, target]
-    known, words = known_words(trace)
+    known, words = notes.known_words(trace)
     coloured = views.coloured_words(
         trace.text,
         trace.tokens,
@@ -141,7 +141,7 @@ def _words(trace: "Trace", target: int) -> Html:
         known=trace.known,
         largest=max(float(np.abs(shares).max()), PALE_BELOW),
         numbers=True,
-        click=lambda position: {"word": trace.tokens[position].word},
+        click=(lambda at: {"word": trace.tokens[at].word}) if clickable else None,
     )
     if known < words:
         count = _("Knows {known} of {words} words; dashes mark the rest.", known=known, words=words)
@@ -157,59 +157,4 @@ def _words(trace: "Trace", target: int) -> Html:
         coloured,
         views.note(f"{count} {total}"),
         aside=views.score_legend(label),
-    )
-
-
-def telling_filters(trace: "Trace", target: int) -> list[tuple[int, int]]:
-    """The filters with the largest shares, one per window, each with how many more chose it."""
-    shares, model = np.abs(trace.filter_shares[:, target]), trace.model
-    ranked = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]
-    starts = (trace.winners - model.filter_margins)[ranked]
-    ends = np.minimum(starts + model.filter_widths[ranked], len(trace.tokens))
-    windows: dict[tuple[int, int], list[int]] = {}
-    for feature, start, end in np.stack([ranked, starts.clip(0), ends], 1).tolist():
-        windows.setdefault((start, end), []).append(feature)
-    telling = (
-        (first, len(others))
-        for (start, end), (first, *others) in windows.items()
-        if trace.known[start:end].any()
-    )
-    return list(islice(telling, FILTERS_SHOWN))
-
-
-def _filters(trace: "Trace", target: int) -> Html:
-    shares = trace.filter_shares[:, target]
-    shown = telling_filters(trace, target)
-    largest = max((abs(shares[feature]) for feature, _more in shown), default=0)
-
-    overhang = _("The rest of its window hangs over the edge of the text.")
-
-    def card(feature: int, more: int) -> Html:
-        window, share = trace.window(feature), float(shares[feature])
-        start, end = trace.tokens[window[0]].start, trace.tokens[window[-1]].end
-        colour = theme.score_colour(share, 1.3 * largest)
-        width = _("width {width}", width=trace.model.filter_widths[feature])
-        return tag(
-            "div.lab-filter",
-            tag("b", views.filter_name(feature)),
-            tag(
-                "span.about",
-                width,
-                " · " + _("chosen by {count} more", count=more) if more else None,
-            ),
-            tag("span.share", views.signed(share)),
-            views.phrase_in_context(trace.text, start, end, context=10, colour=colour),
-            title=overhang if len(window) < trace.model.filter_widths[feature] else None,
-            data_span=f"{window[0]} {window[-1]}",
-            click={"filter": feature},
-        )
-
-    return views.panel(
-        _("Which filters mattered"),
-        tag("div.lab-filters", (card(*each) for each in shown))
-        if shown
-        else views.note(_("No filter found a phrase that it knows.")),
-        aside=views.note(
-            _("Each filter keeps the phrase that it matches best. Click one to look inside it.")
-        ),
     )

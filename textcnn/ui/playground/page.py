@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
+from textcnn.analysis.notes import known_words
 from textcnn.charts import views
 from textcnn.charts.markup import Html, join, tag
 from textcnn.charts.playground import answer as playground
@@ -155,13 +156,14 @@ def _answer(
     if not trace.tokens:
         prompt = _("Type a sentence above to see what the model makes of it.")
         return tag("div.lab-empty", tag("p", prompt))
-    answer = playground.answer(trace, pinned, example)
+    unsure = current_workspace().notes(classifier.run).unsure
+    answer = playground.answer(trace, pinned, example, unsure=unsure)
     return join(_other_demo(classifier, trace), answer, playground.next_steps())
 
 
 def _other_demo(classifier: "Classifier", trace: "Trace") -> Html | None:
     """An offer, when the text is in the other script and the model is lost in it."""
-    known, words = playground.known_words(trace)
+    known, words = known_words(trace)
     if 2 * known >= words or not any(map(str.isalpha, trace.text)):
         return None
     if (language := language_of([trace.text])) == classifier.info.language:
