@@ -5,7 +5,7 @@ import { listen } from "./anatomy/input.js";
 import { layOut } from "./anatomy/layout.js";
 import { picture } from "./anatomy/picture.js";
 import { Player } from "./anatomy/player.js";
-import { readScene } from "./anatomy/scene.js";
+import { readScene, readTheme } from "./anatomy/scene.js";
 import { toolbar } from "./anatomy/toolbar.js";
 import { h, patch } from "./anatomy/tree.js";
 
@@ -28,13 +28,14 @@ class Anatomy {
     // A filter may have been picked in a chart further down the page.
     if (data.picks > this.scene?.picks)
       this.root.scrollIntoView({ block: "nearest", behavior: "smooth" });
-    this.send = send;
-    this.scene = readScene(data, getComputedStyle(this.root));
+    this.send = (event, value) => this.scene.can(event) && send(event, value);
+    this.scene = readScene(data);
     this.measure();
     this.player.load(this.scene);
   }
 
   measure() {
+    this.scene.theme = readTheme(this.root, this.scene.colours);
     this.layout = layOut(this.scene, this.root);
     this.player.rowsInView = this.layout.rowsInView;
   }

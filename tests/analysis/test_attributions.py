@@ -4,21 +4,19 @@ import numpy as np
 import pytest
 import torch
 
-from tests.networks import random_model
+from tests.anatomy.traces import trace_of, with_gelu
+from tests.networks import PAIRS, random_model
 from textcnn.analysis import attributions
-from textcnn.analysis.attributions import METHODS, Target, attribute, likeliest
+from textcnn.analysis.attributions import METHODS, Target, attribute
 from textcnn.config import RunConfig
 from textcnn.messages import UserError
-from textcnn.model.trace import trace
-from textcnn.text.tokenizer import Token
 
 captum = pytest.importorskip("captum.attr")
 
 
 def traced(text, multi_label=False, **settings):
     config = RunConfig(widths=(1, 2, 4), filters=5, dim=3, **settings)
-    tokens = [Token(letter, at, at + 1) for at, letter in enumerate(text)]
-    return trace(random_model(config, multi_label=multi_label), text, tokens)
+    return trace_of(random_model(config, multi_label=multi_label), text)
 
 
 def direct_call(result, method, label):
@@ -128,10 +126,20 @@ def test_a_text_past_a_methods_limit_and_an_unknown_method_are_refused():
         attribute(traced("a"), 0, "lime")
 
 
-def test_the_answer_of_a_multi_label_model_is_a_label_that_it_gives():
-    result = traced("abc", multi_label=True)
-    lowest = int(result.logits.argmin())
-    result.model.thresholds[:] = result.logits + 1
-    assert likeliest(result) == result.logits.argmax()
-    result.model.thresholds[lowest] -= 2
-    assert likeliest(result) == lowest
+@pytest.mark.parametrize("padding", ["full", "valid"])
+@pytest.mark.parametrize(("pooling", "activation"), [*PAIRS, ("max", "gelu"), ("mean", "gelu")])
+def test_integrated_gradients_converges_to_the_exact_shares(
+    pooling, activation, padding, monkeypatch
+):
+    result = traced(
+        "abc?abd", pooling=pooling, activation=activation.replace("gelu", "relu"), padding=padding
+    )
+    if activation == "gelu":
+        result = trace_of(with_gelu(result.model), result.text)
+    exact = attribute(result, Target(0, 2), "exact")
+    assert exact.convergence_error == pytest.approx(0, abs=1e-5)
+    monkeypatch.setattr(attributions, "STEPS", 600)
+    found = attribute(result, Target(0, 2), "integrated-gradients").scores
+    assert np.abs(exact.scores).max() > 0.05
+    # ReLU's gradient jumps on the way, so more steps close in on it only slowly.
+    assert found == pytest.approx(exact.scores, abs=3e-3 if activation == "relu" else 1e-5)

@@ -157,10 +157,12 @@ def test_a_classes_strongest_phrase_is_the_planted_one_and_its_gain_can_be_check
         assert sum(planted in text for text in texts) == 1
 
 
-@pytest.mark.parametrize("padding", ["full", "valid"])
-def test_the_strongest_phrases_are_those_of_a_brute_force_search(padding, monkeypatch):
+@pytest.mark.parametrize(
+    "settings", [{}, {"padding": "valid"}, {"pooling": "mean", "activation": "tanh"}]
+)
+def test_the_strongest_phrases_are_those_of_a_brute_force_search(settings, monkeypatch):
     monkeypatch.setattr(evidence, "_MOST_STARTS_PER_PART", 64)
-    model = random_model(configure(widths=(2, 4), filters=3, dim=4, padding=padding), classes=12)
+    model = random_model(configure(widths=(2, 4), filters=3, dim=4, **settings), classes=12)
     random = np.random.default_rng(0)
     texts = ["".join(random.choice(WORDS, size)) for size in random.integers(0, 9, 80)]
     every = sorted({t[at : at + n] for t in texts for at in range(len(t)) for n in (1, 2, 3, 4)})

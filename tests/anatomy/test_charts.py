@@ -4,27 +4,24 @@ import json
 import numpy as np
 import pytest
 
-from tests.networks import random_model, readable_logits
-from textcnn.analysis.anatomy import by_influence, count_parameters, shown_filters
+from tests.anatomy.traces import trace_of, traced, with_gelu
+from tests.networks import PAIRS, readable_logits
+from textcnn.analysis.anatomy import (
+    Choices,
+    by_influence,
+    count_parameters,
+    shown_filters,
+)
 from textcnn.charts.anatomy import picture as anatomy
 from textcnn.charts.anatomy.maps import bank_heatmap, layer_table
 from textcnn.charts.anatomy.waterfall import waterfall
-from textcnn.config import MODES, configure
+from textcnn.config import MODES
 from textcnn.messages import UserError
-from textcnn.model.trace import trace
-from textcnn.text.tokenizer import Token
-
-
-def traced(text, classes=3, **settings):
-    """Each letter is a word."""
-    config = configure(**{"dim": 4, "widths": (1, 3), "filters": 10} | settings)
-    tokens = [Token(word, at, at + 1) for at, word in enumerate(text)]
-    return trace(random_model(config, classes), text, tokens)
 
 
 def picture_of(sentence, target=0):
     parameters = count_parameters(sentence.model, static=False)
-    return anatomy.picture(sentence, target, shown_filters(sentence, target), parameters)
+    return anatomy.picture(sentence, Choices(target), parameters)
 
 
 def unpacked(text):
@@ -64,9 +61,11 @@ def test_filters_that_all_fit_keep_their_order():
 
 
 @pytest.mark.parametrize("most", [None, 4])
-@pytest.mark.parametrize("padding", ["full", "valid"])
-def test_the_waterfall_runs_without_gaps_from_the_bias_to_the_logit(most, padding):
-    sentence = traced("ab?cd", padding=padding)
+@pytest.mark.parametrize(
+    "settings", [{}, {"padding": "valid"}, {"pooling": "mean", "activation": "identity"}]
+)
+def test_the_waterfall_runs_without_gaps_from_the_bias_to_the_logit(most, settings):
+    sentence = traced("ab?cd", **settings)
     bars = waterfall(sentence, 2, most)["data"][0]
     *steps, total = bars["x"]
     assert steps[0] == sentence.model.layers.output_bias[2].item()
@@ -93,6 +92,57 @@ def test_a_banks_heatmap_lines_up_with_the_words_and_marks_the_winners():
     assert marks["y"].tolist() == maps["z"].argmax(0)[firing].tolist()
     cells = maps["z"][written["y"], written["x"] - 10]
     assert list(map(float, written["text"])) == pytest.approx(cells, abs=0.0051)
+
+
+@pytest.mark.parametrize(("pooling", "activation"), PAIRS)
+def test_the_views_name_the_pooling_and_the_activation_and_clip_no_value(pooling, activation):
+    sentence = traced("abcde", pooling=pooling, activation=activation)
+    maps, _marks, pooled, compared, _written = bank_heatmap(sentence, sentence.banks[1])["data"]
+    assert maps["zmin"] <= maps["z"].min() < maps["z"].max() <= maps["zmax"]
+    assert (maps["z"].min() < 0) == (activation != "relu")
+    values = {"maximum": maps["z"].max(0), "mean": maps["z"].mean(0)}
+    assert pooled["name"].startswith(pooling)
+    for each in (pooled, compared):
+        assert each["y"] == pytest.approx(values.pop(each["name"]), abs=1e-6)
+
+    table = layer_table(sentence, count_parameters(sentence.model, static=False)).lower()
+    assert f"then {activation}<" in table
+    assert f">{pooling}-pool<" in table
+    names = waterfall(sentence, 0)["layout"]["yaxis"]["ticktext"][1:-1]
+    phrases = np.count_nonzero(sentence.pooled) if pooling == "max" else 0
+    assert sum("“" in name for name in names) == phrases
+
+
+def test_the_picture_names_a_students_activation():
+    assert picture_of(trace_of(with_gelu(traced("a").model), "abc"))["activation"] == "GELU"
+
+
+def test_the_picture_opens_on_a_whole_phrase_and_draws_its_filter():
+    sentence = traced("abc?de", widths=(1, 2, 3, 4), padding="full")
+
+    def is_phrase(feature):
+        window = sentence.window(feature)
+        return len(window) == sentence.model.filter_widths[feature] > 1 and 3 not in window
+
+    firsts = [by_influence(sentence, target)[0] for target in range(3)]
+    assert not all(map(is_phrase, firsts))
+    for target in range(3):
+        data = picture_of(sentence, target)
+        assert data["selected"] == next(filter(is_phrase, by_influence(sentence, target)))
+        assert data["selected"] in [each["number"] for each in data["filters"]]
+
+
+def test_with_several_labels_the_picture_explains_one_that_is_given():
+    sentence = traced("abc", multi_label=True)
+    lowest = int(sentence.logits.argmin())
+    sentence.model.thresholds[:] = sentence.logits + 1
+    sentence.model.thresholds[lowest] -= 2
+    assert picture_of(sentence, None)["target"] == lowest
+
+
+def test_the_picture_warns_when_it_knows_no_word():
+    assert picture_of(traced("xyz"))["warning"].startswith("No evidence")
+    assert picture_of(traced("axy"))["warning"] is None
 
 
 def test_the_picture_sends_each_word_once_and_every_pooled_activation():

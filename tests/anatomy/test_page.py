@@ -4,63 +4,19 @@ import pytest
 import torch
 from PIL import Image
 
-from textcnn.classifier import Classifier
+from tests.anatomy.reading import Readable, about, lit_words, numbers, terms, title
+from textcnn.charts import theme
 from textcnn.data.dataset import Dataset
 from textcnn.workspace.diagram import ensure_diagram
 
 SENTENCE = "The film is not very good"
 HOSTILE = "<img src=x onerror=alert(1)>"
-LAST_DIGIT = 0.0051
-
-
-class Readable:
-    """The plain network's numbers for one text, with no Trace in between."""
-
-    @torch.no_grad()
-    def __init__(self, run, text):
-        classifier = Classifier(run)
-        self.model, layers = classifier.model, classifier.model.layers
-        words = [token.word for token in classifier.tokenizer.tokens(text)]
-        vectors = self.model.embed(self.model.lexicon.lookup(words))[None]
-        lengths = torch.tensor([len(words)])
-        self.vectors = vectors[0]
-        network, self.bias = self.model.network, layers.bias.tolist()
-        picture = vectors.sum(2).transpose(1, 2)
-        picture = torch.nn.functional.pad(picture, (0, max(max(network.widths) - len(words), 0)))
-        biased = [row for bank in network.convolutions for row in bank(picture)[0]]
-        self.scores = [row - bias for row, bias in zip(biased, self.bias, strict=True)]
-        self.maps = [row.relu() for row in biased]
-        self.pooled = torch.stack([row.max() for row in self.maps])
-        self.logits = self.model.forward(vectors, lengths)[0]
-        self.shares = layers.output * self.pooled
 
 
 def open_picture(tab, **address):
     page = tab.open("anatomy", **address)
     page.wait_for_selector(".lab-anatomy-canvas svg")
     return page
-
-
-def numbers(page, selector):
-    """None is an empty cell."""
-    texts = page.locator(f".lab-anatomy {selector} text").all_text_contents()
-    return [float(text.replace("−", "-")) if text else None for text in texts]
-
-
-def terms(page, *names):
-    return [numbers(page, f"[data-term={name}]")[0] for name in names]
-
-
-def about(values, tolerance=LAST_DIGIT):
-    return pytest.approx(torch.as_tensor(values).flatten().tolist(), abs=tolerance)
-
-
-def title(page):
-    return page.locator(".lab-anatomy [data-title]")
-
-
-def lit_words(page):
-    return page.locator("[data-stage=wordMatrix] [data-lit]").all_text_contents()
 
 
 def point_at_feature(page, number):
@@ -77,13 +33,21 @@ def test_one_click_loads_a_tiny_model_whose_every_number_is_on_screen(tab, demo,
     tab.expect(page.get_by_text("Weights set, not learnt")).to_be_visible()
     truth = Readable(workspace.run(tab.address["run"]), SENTENCE)
 
+    # The click left the focus on a button, which Space must not press again.
+    page.get_by_role("button", name="Playing speed").click()
+    page.keyboard.press("Space")
+    tab.expect(title(page)).to_have_text("Filter 2 · max-pool over 4 windows")
+    assert page.get_by_role("button", name="Playing speed").inner_text() == "3×"
+
     assert numbers(page, "[data-grid=matrix]") == about(truth.vectors, 0)
     for at in range(6):
         weights = truth.model.layers.filters[truth.model.slots(at)].flatten().tolist()
         assert numbers(page, f"[data-filter='{at}'] g") == [*weights, truth.bias[at]]
         assert numbers(page, f"[data-map='{at}'] [data-window]") == about(truth.maps[at], 0)
-    assert numbers(page, "[data-mean]") == about([row.mean() for row in truth.maps])
-    assert numbers(page, "[data-max]") == numbers(page, "[data-grid=vector]") == about(truth.pooled)
+    assert numbers(page, "[data-compared]") == about([row.mean() for row in truth.maps])
+    assert (
+        numbers(page, "[data-pooled]") == numbers(page, "[data-grid=vector]") == about(truth.pooled)
+    )
     assert numbers(page, "[data-logit]") == about(truth.logits, 0)
     assert page.locator("[data-probability]").all_text_contents() == ["98.2%", "1.8%"]
     assert page.locator("[data-count='3']").text_content() == "6 − 3 + 1 = 4"
@@ -123,9 +87,9 @@ def test_stepping_playing_and_pointing_never_ask_the_server(tab, workspace):
         assert terms(page, "score", "bias", "activation") == about(worked, 0)
         filled = truth.maps[2][: window + 1].tolist() + [None] * (3 - window)
         assert numbers(page, "[data-map='2'] [data-window]") == filled
-        assert numbers(page, "[data-max='2']") == [None]
+        assert numbers(page, "[data-pooled='2']") == [None]
     page.keyboard.press("PageDown")
-    assert terms(page, "maximum", "mean") == [2, 0.5]
+    assert terms(page, "pooled", "compared") == [2, 0.5]
     page.keyboard.press("ArrowRight")
     assert title(page).text_content() == "Filter 3 · window 1 of 4"
     page.keyboard.press("ArrowLeft")
@@ -152,15 +116,21 @@ def test_stepping_playing_and_pointing_never_ask_the_server(tab, workspace):
     page.wait_for_function("window.sent > 0")
 
 
-def test_of_many_filters_the_most_influential_come_first_and_any_can_be_picked(tab, demo):
-    text = "The room was tiny, but the staff were lovely"
-    page, truth = open_picture(tab, run=demo.id, sentence=text), Readable(demo, text)
+def test_of_many_filters_the_most_influential_come_first_and_any_can_be_picked(
+    tab, trained, reviews
+):
+    text = "wba wce really good wda quite wde"
+    run = trained(reviews, widths=(1, 2, 3, 4), filters=100, epochs=2)
+    page, truth = open_picture(tab, run=run.id, sentence=text), Readable(run, text)
     target = int(truth.logits.argmax())
     logit = truth.logits[target].item()
     ranking = truth.shares[target].abs().argsort(descending=True).tolist()
-    tab.expect(title(page)).to_contain_text(f"Filter {ranking[0]} ·")
+    assert len(lit_words(page)) > 1
+    assert "padding" not in lit_words(page)
+    assert page.locator(f"[data-map='{ranking[0]}']").count() == 1
 
-    other = ranking[100]
+    drawn = page.locator("[data-map]").evaluate_all("maps => maps.map(map => +map.dataset.map)")
+    other = next(number for number in ranking if number not in drawn)
     point_at_feature(page, other)
     assert terms(page, "pooled", "share") == about(
         [truth.pooled[other], truth.shares[target, other]], 6e-4
@@ -187,9 +157,29 @@ def test_of_many_filters_the_most_influential_come_first_and_any_can_be_picked(t
     tab.idle().get_by_role("tab", name="All feature maps").click()
     tab.chart("feature-maps")
     page.get_by_role("radio", name="Width 3").click()
-    tab.expect(tab.chart("feature-maps")).to_contain_text("staff were lovely")
+    tab.expect(tab.chart("feature-maps")).to_contain_text("really good wda")
     shown = tab.chart("feature-maps").evaluate("c => c._fullData[0].z.map(row => [...row]).flat()")
     assert shown == about(torch.stack(truth.maps[200:300]).T, 1e-5)
+
+
+def test_mean_pooling_and_negative_activations_are_drawn_as_they_are(tab, trained, reviews):
+    run = trained(reviews, pooling="mean", activation="tanh", widths=(2, 3), filters=3, epochs=4)
+    text = "wba really good wce"
+    page, truth = open_picture(tab, run=run.id, sentence=text), Readable(run, text)
+    assert numbers(page, "[data-pooled]") == about(truth.pooled)
+    assert numbers(page, "[data-compared]") == about([row.max() for row in truth.maps])
+    assert page.locator("[data-winner]").count() == 0
+    for said in ("→ Tanh →", "Mean-pool", "all of them count"):
+        tab.expect(page.locator(".lab-anatomy-canvas")).to_contain_text(said)
+
+    lowest = int(truth.pooled.argmin())
+    assert truth.pooled[lowest] < 0
+    assert numbers(page, f"[data-map='{lowest}'] [data-window]") == about(truth.maps[lowest])
+    cell = page.locator(f"[data-pooled='{lowest}']")
+    assert cell.locator("rect").last.get_attribute("fill") == theme.AGAINST
+    cell.hover()
+    assert terms(page, "pooled") == about(truth.pooled[lowest], 6e-4)
+    assert page.locator("[data-note]").text_content().startswith("All windows count")
 
 
 def test_two_channels_padding_many_labels_and_a_long_text_in_chinese(tab, trained, reviews):

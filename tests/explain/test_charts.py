@@ -3,17 +3,12 @@ import re
 import pytest
 import torch
 
+from tests.anatomy.traces import trace_of
 from tests.networks import random_model, readable_logits
 from textcnn.analysis.attributions import Target
 from textcnn.charts.explain.methods import answer
 from textcnn.charts.explain.what_if import Edit, comparison
 from textcnn.config import configure
-from textcnn.model.trace import trace
-from textcnn.text.tokenizer import Token
-
-
-def traced(model, text):
-    return trace(model, text, [Token(word, at, at + 1) for at, word in enumerate(text)])
 
 
 def test_an_edit_shows_the_change_in_probability_and_the_new_answer():
@@ -22,8 +17,8 @@ def test_an_edit_shows_the_change_in_probability_and_the_new_answer():
     texts = ["ab", *(f"a{word}" for word in swaps)]
     logits = readable_logits(model, texts).detach()
     chances, label = torch.softmax(logits, 1), int(logits[0].argmax())
-    edits = [Edit(word, traced(model, text)) for word, text in zip(swaps, texts[1:], strict=True)]
-    first = traced(model, "ab")
+    edits = [Edit(word, trace_of(model, text)) for word, text in zip(swaps, texts[1:], strict=True)]
+    first = trace_of(model, "ab")
     html = comparison(first, first, Target(label), 1, edits)
 
     buttons = re.findall("<button.*?</button>", html)

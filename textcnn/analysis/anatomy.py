@@ -1,6 +1,7 @@
 """What the anatomy of one sentence shows: which filters, which shapes, and how a logit adds up."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,27 @@ from textcnn.model.trace import Bank, Trace
 
 # By the number of banks. More than eight feature maps side by side leave no room for numbers.
 _SHOWN_PER_BANK = {1: 6, 2: 4, 3: 2, 4: 2}
+_PICKS_KEPT = 16
+_WORTH_OPENING = 0.1  # of the largest share
+
+
+@dataclass
+class Choices:
+    """Which class the picture explains, and which filters the user picked."""
+
+    target: int | None = None  # None follows the model's answer
+    picked: list[int] = field(default_factory=list)
+    picks: int = 0  # lets the picture tell a new pick of the same filter from an old one
+
+    def pick(self, feature: int) -> None:
+        self.picked = [*(each for each in self.picked if each != feature), feature][-_PICKS_KEPT:]
+        self.picks += 1
+
+    def forget(self) -> None:
+        self.target, self.picked = None, []
+
+    def explained(self, trace: Trace) -> int:
+        return trace.model.answer(trace.logits) if self.target is None else self.target
 
 
 class Parameters(NamedTuple):
@@ -47,6 +69,25 @@ def count_parameters(model: Model, *, static: bool) -> Parameters:
 def by_influence(trace: Trace, target: int) -> list[int]:
     """Every filter, by the size of its share of one logit, for or against."""
     return np.argsort(-np.abs(trace.filter_shares[:, target]), kind="stable").tolist()
+
+
+def opening_filter(trace: Trace, target: int) -> int:
+    """Of the filters that matter, the most influential one whose window reads as a phrase."""
+    sizes = np.abs(trace.filter_shares[:, target])
+    is_word = [any(map(str.isalnum, token.word)) for token in trace.tokens] & trace.known
+
+    def flaws(feature: int) -> tuple[int, bool, bool]:
+        window, width = trace.window(feature), int(trace.model.filter_widths[feature])
+        return width - len(window), not is_word[window].all(), width == 1
+
+    ranked = by_influence(trace, target)
+    return min(ranked[: np.count_nonzero(sizes >= _WORTH_OPENING * sizes.max())], key=flaws)
+
+
+def activation_name(model: Model) -> str:
+    """As network.py has it, such as ReLU, whatever row a student has added."""
+    activation = model.network.activation
+    return getattr(activation, "__name__", type(activation).__name__)
 
 
 def shown_filters(trace: Trace, target: int, picked: Sequence[int] = ()) -> list[int]:

@@ -144,7 +144,7 @@ class Method:
 METHODS = {
     "exact": Method(
         N_("Exact shares"),
-        N_("Each filter's gain over the baseline, divided among the words of its winning window."),
+        N_("Each filter's gain over the baseline, split among the words in its pooled windows."),
         ""),
     "integrated-gradients": Method(
         N_("Integrated Gradients"),
@@ -201,10 +201,3 @@ def attribute(
         scores = chosen.captum(_Question(trace, target, progress))[0].detach().numpy().copy()
     change = target.score(trace.logits - trace.baseline_logits)
     return Attribution(scores, float(scores.sum() - change) if chosen.signed else None)
-
-
-def likeliest(trace: "Trace") -> int:
-    """The model's answer; with several labels per text, the likeliest of those that it gives."""
-    if (thresholds := trace.model.thresholds) is not None and (trace.logits > thresholds).any():
-        return int(np.where(trace.logits > thresholds, trace.logits, -np.inf).argmax())
-    return int(trace.logits.argmax())

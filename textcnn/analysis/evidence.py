@@ -57,8 +57,8 @@ def nearest_texts(
 
 
 def shared_window(trace: "Trace", other: "Trace") -> range:
-    """The tokens of `other` that won the filter whose rise adds most to the texts' likeness."""
-    likeness = trace.pooled * np.maximum(other.pooled - other.baseline_pooled, 0)
+    """The tokens of `other` that most excite the filter which adds most to the texts' likeness."""
+    likeness = trace.pooled * (other.pooled - other.baseline_pooled)
     return other.window(int(likeness.argmax()))
 
 

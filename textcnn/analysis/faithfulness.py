@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from textcnn.analysis.attributions import METHODS, Report, Target, attribute, likeliest
+from textcnn.analysis.attributions import METHODS, Report, Target, attribute
 from textcnn.data.dataset import Dataset, Split
 from textcnn.messages import UserError
 from textcnn.text.corpus import Corpus
@@ -114,7 +114,7 @@ def dev_sample(dataset: Dataset, corpus: Corpus, size: int) -> list[str]:
 
 def check_answer(pooler: "Pooler", trace: "Trace", progress: Report | None = None) -> list[Check]:
     """All methods, explaining the model's own answer."""
-    return list(check_methods(pooler, trace, Target(likeliest(trace)), progress))
+    return list(check_methods(pooler, trace, Target(trace.model.answer(trace.logits)), progress))
 
 
 def summarise(texts: Sequence[Sequence[Check]]) -> list[Summary]:

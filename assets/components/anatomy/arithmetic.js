@@ -1,4 +1,4 @@
-// One window worked out: its words times the filter's weights, summed; then the bias and ReLU.
+// One window worked out: its words times the filter's weights, summed; then the activation.
 
 import { formula } from "./formula.js";
 import {
@@ -70,7 +70,7 @@ export function windowArithmetic({ scene, theme, player, focus, pointed }, area)
     { id: "bias", name: scene.say("bias"), value: filter.bias },
     "=",
     { id: "biased", value: score + filter.bias, hidden: phase < Phase.ACTIVATION },
-    "→ ReLU →",
+    `→ ${scene.activation} →`,
     {
       id: "activation",
       name: scene.say("activation"),
@@ -81,7 +81,7 @@ export function windowArithmetic({ scene, theme, player, focus, pointed }, area)
   ];
   const won =
     window === filter.winner &&
-    filter.map[window] > 0 &&
+    scene.hasWinner(filter.number) &&
     player.hasFilled(filter, filter.map.length);
   return {
     title: scene.say(won ? "winnerTitle" : "windowTitle", {

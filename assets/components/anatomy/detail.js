@@ -12,12 +12,13 @@ import {
   number,
   signedScale,
 } from "./marks.js";
+import { comparedValue } from "./maps.js";
 import { largest, range, sum } from "./scene.js";
 import { h } from "./tree.js";
 
 const PADDING = 10;
 const TERMS_NAMED = 4;
-const EXPLANATIONS = { word, max, mean, feature, logit, probability };
+const EXPLANATIONS = { word, pooled, compared, feature, logit, probability };
 
 export function detail(view) {
   const { layout, theme, player, pointed } = view;
@@ -29,7 +30,7 @@ export function detail(view) {
     height: box.height - 33,
   };
   const pooling = player.step === player.filter.map.length;
-  const kind = pooling && (!pointed.kind || pointed.kind === "product") ? "max" : pointed.kind;
+  const kind = pooling && (!pointed.kind || pointed.kind === "product") ? "pooled" : pointed.kind;
   const { title, aside, body, note } = (EXPLANATIONS[kind] ?? windowArithmetic)(view, area);
   const titleRoom = area.width * (aside ? 0.47 : 1);
   return [
@@ -102,56 +103,59 @@ function word({ scene, theme, pointed: { position, channel, column } }, area) {
 
 /** The whole feature map on its side, however long the text is. */
 function wholeMap(view, area) {
-  const { map, winner } = view.focus.filter;
+  const { number, map, winner } = view.focus.filter;
   const width = Math.min(area.width, 52 * map.length);
   const box = { x: area.x + (area.width - width) / 2, y: area.y + 14, width, height: 28 };
   return [
     grid(view.theme, [map], box, activations(view)),
-    map[winner] > 0 && frame(cellBox(box, 1, map.length, 0, winner), view.theme.text),
+    view.scene.hasWinner(number) && frame(cellBox(box, 1, map.length, 0, winner), view.theme.text),
   ];
 }
 
-function max(view, area) {
-  const {
-    scene,
-    theme,
-    focus: { filter },
-  } = view;
-  const { number, map, winner } = filter;
+/** The mean, worked out as far as its result. */
+const averaging = (scene, map) => [
+  { name: scene.say("total"), value: sum(map) },
+  "÷",
+  { name: scene.say("windows"), value: map.length },
+  "=",
+];
+
+const comparedPart = (scene, filter) => ({
+  id: "compared",
+  name: scene.say("compared"),
+  value: comparedValue(scene, filter),
+});
+
+function pooled(view, area) {
+  const { scene, theme, focus } = view;
+  const { number, map, winner } = focus.filter;
+  const value = scene.pooled[number];
   const parts = [
-    { id: "maximum", name: scene.say("maximum"), value: map[winner], scale: activations(view) },
+    ...(scene.pooling === "mean" ? averaging(scene, map) : []),
+    { id: "pooled", name: scene.say("pooled"), value, scale: activations(view) },
     " ",
-    { id: "mean", name: scene.say("mean"), value: sum(map) / map.length },
+    comparedPart(scene, focus.filter),
   ];
   return {
     title: scene.say("poolTitle", { filter: scene.filterName(number), count: map.length }),
     body: [wholeMap(view, area), formula(theme, parts, { ...area, y: area.y + 66 })],
-    note:
-      map[winner] > 0
-        ? scene.say("poolNote", { phrase: scene.phrase(number, winner) })
-        : scene.say("silentNote"),
+    note: value
+      ? scene.say("poolNote", { phrase: scene.phrase(number, winner) })
+      : scene.say("silentNote"),
   };
 }
 
-function mean(view, area) {
-  const {
-    scene,
-    theme,
-    focus: {
-      filter: { number, map },
-    },
-  } = view;
+function compared(view, area) {
+  const { scene, theme, focus } = view;
+  const { number, map } = focus.filter;
   const parts = [
-    { name: scene.say("total"), value: sum(map) },
-    "÷",
-    { name: scene.say("windows"), value: map.length },
-    "=",
-    { id: "mean", name: scene.say("mean"), value: sum(map) / map.length },
+    ...(scene.pooling === "mean" ? [] : averaging(scene, map)),
+    comparedPart(scene, focus.filter),
   ];
   return {
-    title: scene.say("meanTitle", { filter: scene.filterName(number), count: map.length }),
+    title: scene.say("comparedTitle", { filter: scene.filterName(number), count: map.length }),
     body: [wholeMap(view, area), formula(theme, parts, { ...area, y: area.y + 66 })],
-    note: scene.say("meanNote"),
+    note: scene.say("comparedNote"),
   };
 }
 
@@ -164,7 +168,7 @@ function feature(view, area) {
   const [each, pooled] = [classOf(view), scene.pooled[number]];
   const share = pooled * each.weights[number];
   const parts = [
-    { id: "pooled", name: scene.say("maximum"), value: pooled, scale: activations(view) },
+    { id: "pooled", name: scene.say("pooled"), value: pooled, scale: activations(view) },
     "×",
     { id: "weight", name: scene.say("weight"), value: each.weights[number] },
     "=",
@@ -178,10 +182,9 @@ function feature(view, area) {
   return {
     title: scene.say("featureTitle", { filter: scene.filterName(number), label: each.name }),
     body: formula(theme, parts, middleOf(area)),
-    note:
-      pooled > 0
-        ? scene.say("featureNote", { phrase: scene.phrase(number, window) })
-        : scene.say("silentNote"),
+    note: pooled
+      ? scene.say("featureNote", { phrase: scene.phrase(number, window) })
+      : scene.say("silentNote"),
   };
 }
 

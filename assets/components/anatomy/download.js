@@ -28,11 +28,11 @@ async function withFont(svg) {
   const copy = svg.cloneNode(true);
   const family = svg.getAttribute("font-family").split(",")[0].replaceAll('"', "");
   const faces = [...document.styleSheets]
+    // Another site's sheet, as a notebook may have, cannot be read.
+    .filter((sheet) => !sheet.href || new URL(sheet.href).origin === location.origin)
     .flatMap((sheet) => [...sheet.cssRules])
-    .filter(
-      (rule) =>
-        rule instanceof CSSFontFaceRule && rule.style.fontFamily.replaceAll('"', "") === family,
-    );
+    .filter((rule) => rule instanceof CSSFontFaceRule)
+    .filter((face) => face.style.getPropertyValue("font-family").replaceAll('"', "") === family);
   const embedded = faces.map(async (face) => {
     const [whole, address] = face.cssText.match(/url\("?([^")]+)"?\)/);
     const response = await fetch(new URL(address, face.parentStyleSheet.href ?? location.href));

@@ -1,6 +1,7 @@
 // The pointer, the wheel, the keys and the size of the window.
 
-const OWN_KEYS = "input, textarea, select, [role=tab], [role=radio], [role=slider], [role=listbox]";
+const USES_KEYS = "input:not([type=checkbox], [type=radio]), textarea, select, [role=listbox]";
+const USES_ARROWS = "input, [role=tab], [role=radio], [role=slider]";
 
 export function listen(anatomy) {
   const { root, player } = anatomy;
@@ -24,7 +25,10 @@ export function listen(anatomy) {
   root.onpointerleave = (event) => event.pointerType === "mouse" && player.point(null);
   root.onclick = (event) => {
     const target = pointed(event);
-    if (target) choose(anatomy, target);
+    if (!target) return;
+    choose(anatomy, target);
+    // A finger cannot point without choosing.
+    player.point(target);
   };
 
   let unspent = 0;
@@ -47,19 +51,30 @@ export function listen(anatomy) {
     { passive: false },
   );
 
+  // A notebook has other uses for the keys, so there the picture takes only those in its widget.
+  const widget = root.closest(".lab-widget");
   const leaving = new AbortController();
-  const whileShown = (action) => (event) => (root.isConnected ? action(event) : leaving.abort());
-  const resize = whileShown(() => {
+  const whileShown = (target, name, action) =>
+    target.addEventListener(name, (event) => (root.isConnected ? action(event) : leaving.abort()), {
+      capture: true,
+      signal: target === widget ? undefined : leaving.signal,
+    });
+  let tabbing = false;
+  whileShown(widget ?? document, "pointerdown", () => (tabbing = false));
+  whileShown(widget ?? document, "keydown", (event) => {
+    tabbing ||= event.key === "Tab";
+    press(anatomy, event, tabbing);
+  });
+
+  const refresh = () => {
+    if (!root.isConnected) return;
     anatomy.measure();
     player.scrollTo(player.scroll);
-  });
-  document.addEventListener(
-    "keydown",
-    whileShown((event) => press(anatomy, event)),
-    leaving,
-  );
-  addEventListener("resize", resize, leaving);
-  new ResizeObserver(() => requestAnimationFrame(resize)).observe(root);
+  };
+  whileShown(window, "resize", refresh);
+  new ResizeObserver(() => requestAnimationFrame(refresh)).observe(root);
+  // anatomy.css makes a change of theme a transition.
+  root.ontransitionend = (event) => event.target === root && refresh();
 }
 
 function choose(anatomy, { kind, filter, window, target, position, opens }) {
@@ -70,26 +85,33 @@ function choose(anatomy, { kind, filter, window, target, position, opens }) {
   else if (target !== undefined) send("explain", target);
 }
 
-function press({ root, player }, event) {
-  const presenting = document.documentElement.classList.contains("lab-presenting");
+/** While `tabbing`, the focus is where the user put it to press Space, not where a click left it. */
+function press({ root, player }, event, tabbing) {
+  const { key, target } = event;
+  const takeKeys = () => root.focus({ preventScroll: true });
   // Enter in the sentence box hands the keys to the picture.
-  if (event.key === "Enter" && !event.isComposing && event.target.closest(".st-key-lab-sentence")) {
-    return setTimeout(() => root.focus({ preventScroll: true }));
-  }
-  if (event.altKey || event.ctrlKey || event.metaKey || event.target.closest(OWN_KEYS)) return;
+  if (key === "Enter" && !event.isComposing && target.closest("[class*=lab-sentence]"))
+    return setTimeout(takeKeys);
+  if (event.altKey || event.ctrlKey || event.metaKey || target.closest(USES_KEYS)) return;
+
+  const presenting = document.documentElement.classList.contains("lab-presenting");
+  const { top, bottom } = root.getBoundingClientRect();
+  const inView = bottom > 0 && top < innerHeight;
   const stepping = (direction) => () => player.stepBy(direction);
   const turning = (direction) => () => player.select(player.neighbour(direction).number);
+  const playing = () => {
+    takeKeys();
+    player.playOrPause();
+  };
   // Keys that would scroll the page are taken only in the picture, or from a presenter's clicker.
   const actions = {
-    ArrowLeft: stepping(-1),
-    ArrowRight: stepping(1),
+    ...(!target.closest(USES_ARROWS) && { ArrowLeft: stepping(-1), ArrowRight: stepping(1) }),
     ...(presenting && { PageUp: stepping(-1), PageDown: stepping(1) }),
-    ...(root.contains(event.target) && { ArrowUp: turning(-1), ArrowDown: turning(1) }),
-    ...((event.target === root || (presenting && !event.target.closest("button, a"))) && {
-      " ": () => player.playOrPause(),
-    }),
+    ...(root.contains(target) && { ArrowUp: turning(-1), ArrowDown: turning(1) }),
+    ...((target === root || (inView && !tabbing)) && { " ": playing }),
   };
-  if (!Object.hasOwn(actions, event.key)) return;
+  if (!Object.hasOwn(actions, key)) return;
   event.preventDefault();
-  actions[event.key]();
+  event.stopPropagation();
+  actions[key]();
 }

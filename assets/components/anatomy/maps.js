@@ -1,12 +1,12 @@
-// Stages 3 and 4: a column per filter, each cell level with the middle of its window; then its maximum.
+// Stages 3 and 4: a column per filter, each cell level with the middle of its window; then its pooling.
 
 import { activationScale, caption, cell, frame, heading, label, wire } from "./marks.js";
 import { wordLabels } from "./matrix.js";
 import { range, sum } from "./scene.js";
 import { h } from "./tree.js";
 
-const [MEAN_HEIGHT, MAX_HEIGHT] = [18, 24];
-export const poolBottom = (layout) => layout.bottom + 10 + MEAN_HEIGHT + MAX_HEIGHT;
+const [COMPARED_HEIGHT, POOLED_HEIGHT] = [18, 24];
+export const poolBottom = (layout) => layout.bottom + 10 + COMPARED_HEIGHT + POOLED_HEIGHT;
 
 export function featureMaps(view) {
   const { scene, layout, theme } = view;
@@ -15,7 +15,9 @@ export function featureMaps(view) {
   const rule = padded ? "full" : scene.banks.some((bank) => bank.width > n) ? "filled" : "valid";
   return [
     heading(theme, 3, scene.say("maps"), layout.mapWords, 10),
-    caption(theme, scene.say(rule), layout.mapWords, 30, { room: layout.width - layout.mapWords }),
+    caption(theme, scene.say(rule, { counted: scene.say("counted") }), layout.mapWords, 30, {
+      room: layout.width - layout.mapWords,
+    }),
     caption(theme, `n = ${n}`, layout.maps.left - 6, 47, { anchor: "end" }),
     scene.banks.map((bank) => windowCount(view, bank, padded)),
     wordLabels(view, layout.mapWords + 2, layout.maps.left - 6),
@@ -55,7 +57,7 @@ function column({ scene, layout, theme, player, focus, rows, rowTop }, filter) {
   const lit = filter === focus.filter;
   const won =
     player.hasFilled(filter, map.length) &&
-    map[filter.winner] > 0 &&
+    scene.hasWinner(number) &&
     inView.includes(filter.winner);
   return h(
     "g",
@@ -85,16 +87,20 @@ const grown = ({ x, y, width, height }) => ({
   height: height + 4,
 });
 
-export function maxPool({ scene, layout, theme, player, focus, rows, rowTop, span }) {
+/** What the other kind of pooling would have kept. */
+export const comparedValue = (scene, { map, winner }) =>
+  scene.pooling === "mean" ? map[winner] : sum(map) / map.length;
+
+export function pool({ scene, layout, theme, player, focus, rows, rowTop, span }) {
   const { left, width } = layout.maps;
-  const maxTop = poolBottom(layout) - MAX_HEIGHT;
-  const meanTop = maxTop - MEAN_HEIGHT - 2;
+  const pooledTop = poolBottom(layout) - POOLED_HEIGHT;
+  const comparedTop = pooledTop - COMPARED_HEIGHT - 2;
   const scale = activationScale(theme, scene.largest.activation);
   const pooling = (filter) => {
     const { number, map } = filter;
     const [x, done] = [layout.maps.leftOf(filter) + 1, player.hasFilled(filter, map.length)];
-    const lit = filter === focus.filter && focus.window === filter.winner && done;
-    const maxBox = { x, y: maxTop, width: width - 2, height: MAX_HEIGHT };
+    const lit = filter === focus.filter && done && (focus.window === filter.winner || scene.pooling !== "max");
+    const pooledBox = { x, y: pooledTop, width: width - 2, height: POOLED_HEIGHT };
     const pointing = (kind) => ({
       point: () => ({ kind, filter: number }),
       [`data-${kind}`]: number,
@@ -103,29 +109,29 @@ export function maxPool({ scene, layout, theme, player, focus, rows, rowTop, spa
     const lastCell = scene.positions(number, map.length - 1);
     const mapEnd = Math.min(rowTop((lastCell[0] + lastCell.at(-1)) / 2 + 1), span(rows).bottom);
     return [
-      wire([x + width / 2 - 1, Math.max(mapEnd + 2, layout.top)], [x + width / 2 - 1, meanTop], {
+      wire([x + width / 2 - 1, Math.max(mapEnd + 2, layout.top)], [x + width / 2 - 1, comparedTop], {
         stroke: lit ? theme.accent : theme.line,
         "stroke-width": 2,
       }),
       cell(
         theme,
-        done ? sum(map) / map.length : null,
-        { ...maxBox, y: meanTop, height: MEAN_HEIGHT },
+        done ? comparedValue(scene, filter) : null,
+        { ...pooledBox, y: comparedTop, height: COMPARED_HEIGHT },
         null,
-        { ...pointing("mean"), opacity: 0.75 },
+        { ...pointing("compared"), opacity: 0.75 },
       ),
-      cell(theme, done ? scene.pooled[number] : null, maxBox, scale, pointing("max")),
-      lit && frame(maxBox, theme.accent),
+      cell(theme, done ? scene.pooled[number] : null, pooledBox, scale, pointing("pooled")),
+      lit && frame(pooledBox, theme.accent),
     ];
   };
   return [
-    caption(theme, scene.say("mean"), left - 6, meanTop + MEAN_HEIGHT / 2, { anchor: "end" }),
+    caption(theme, scene.say("compared"), left - 6, comparedTop + COMPARED_HEIGHT / 2, { anchor: "end" }),
     heading(
       theme,
       4,
       scene.say("pool"),
       layout.x(580),
-      maxTop + MAX_HEIGHT / 2,
+      pooledTop + POOLED_HEIGHT / 2,
       left - layout.x(580),
     ),
     scene.filters.map(pooling),

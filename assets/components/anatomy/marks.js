@@ -71,8 +71,8 @@ export const signedScale = (theme, most) => (value) => [
 ];
 
 export const activationScale = (theme, most) => (value) => [
-  theme.activation,
-  most ? value / most : 0,
+  value < 0 ? theme.against : theme.activation,
+  most ? Math.abs(value) / most : 0,
 ];
 
 /** A number in a box. A value of null leaves the box empty. */

@@ -64,6 +64,7 @@ export function wordLabels({ scene, layout, theme, rows, rowTop, focus }, left, 
   return rows.map((position) => {
     const [padding, lit] = [scene.isPadding(position), focus.positions.includes(position)];
     const unknown = !padding && !scene.known[position];
+    const opens = !padding && !unknown && scene.can("word");
     return h(
       "g",
       {
@@ -72,9 +73,9 @@ export function wordLabels({ scene, layout, theme, rows, rowTop, focus }, left, 
           position,
           channel: 0,
           column: 0,
-          opens: !padding && !unknown,
+          opens,
         }),
-        class: padding || unknown ? undefined : "clickable",
+        class: opens ? "clickable" : undefined,
         "data-lit": lit ? position : undefined,
       },
       label(

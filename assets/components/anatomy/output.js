@@ -62,10 +62,10 @@ export function featureVector(view) {
   return [
     heading(theme, 5, scene.say("vector"), layout.x(580), box.y + 10, box.x - layout.x(582)),
     caption(theme, scene.say("numbers", { count }), layout.x(580) + 23, box.y + 27),
-    grid(theme, values, box, activationScale(theme, scene.largest.activation), {
+    grid(theme, values, box, activationScale(theme, largest(scene.pooled)), {
       point: (row, column) =>
         row * columns + column < count ? { kind: "feature", filter: row * columns + column } : null,
-      class: "clickable",
+      class: scene.can("pick") ? "clickable" : undefined,
       "data-grid": "vector",
       "data-columns": columns,
       "data-rows": rows,
@@ -103,7 +103,11 @@ export function outputLayer(view) {
     const pointedWeight = (row, filter) => ({ kind: "feature", filter, target });
     return h(
       "g",
-      { class: "clickable", point: () => ({ kind: "logit", target }), "data-class": target },
+      {
+        class: scene.can("explain") ? "clickable" : undefined,
+        point: () => ({ kind: "logit", target }),
+        "data-class": target,
+      },
       h("circle", { cx: x(580) + 9, cy: y + height / 2, r: 5, fill: each.colour }),
       label(theme, each.name, x(580) + 23, y + height / 2, {
         size: 14,

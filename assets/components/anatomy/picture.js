@@ -2,7 +2,7 @@
 
 import { filterBanks } from "./banks.js";
 import { detail } from "./detail.js";
-import { featureMaps, maxPool } from "./maps.js";
+import { featureMaps, pool } from "./maps.js";
 import { ribbon } from "./marks.js";
 import { wordMatrix } from "./matrix.js";
 import { featureVector, outputLayer } from "./output.js";
@@ -33,7 +33,7 @@ export function picture(scene, layout, player) {
     wordMatrix,
     filterBanks,
     featureMaps,
-    maxPool,
+    pool,
     featureVector,
     outputLayer,
     detail,

@@ -35,7 +35,7 @@ export class Player {
     const { pointed, scene, step } = this;
     const number = pointed?.filter ?? this.selected;
     const stepping = number === this.selected && step !== null && step < this.filter.map.length;
-    const aboutWinner = ["max", "mean", "feature"].includes(pointed?.kind);
+    const aboutWinner = ["pooled", "compared", "feature"].includes(pointed?.kind);
     const window = pointed?.window ?? (stepping && !aboutWinner ? step : scene.winners[number]);
     return {
       number,
@@ -45,7 +45,7 @@ export class Player {
     };
   }
 
-  /** Whether the followed filter has got past this window. Window `length` is the max-pool. */
+  /** Whether the followed filter has got past this window. Window `length` is the pooling. */
   hasFilled(filter, window) {
     if (filter !== this.filter || this.step === null) return true;
     return window < this.step || (window === this.step && this.phase === Phase.FILLED);
@@ -57,7 +57,7 @@ export class Player {
     this.goTo(step);
   }
 
-  /** `step` is a window, the number of windows for the max-pool, or null for the finished map. */
+  /** `step` is a window, the number of windows for the pooling, or null for the finished map. */
   goTo(step, phase = Phase.FILLED) {
     Object.assign(this, { step, phase, pointed: null });
     const { positions } = this.focus;

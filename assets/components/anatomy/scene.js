@@ -1,4 +1,4 @@
-// The data from textcnn/charts/anatomy.py, unpacked, with the few sums that the picture shows.
+// The data from textcnn/charts/anatomy/picture.py, unpacked, with the few sums that the picture shows.
 
 export const sum = (values) => values.reduce((total, value) => total + value, 0);
 export const largest = (values) =>
@@ -13,20 +13,21 @@ function unpack(text) {
   return new Float32Array(bytes.buffer);
 }
 
-function readTheme(style, colours) {
-  const token = (name) => style.getPropertyValue(`--st-${name}`).trim();
+/** anatomy.css puts the page's colours on an unseen element, where the browser works them out. */
+export function readTheme(root, colours) {
+  const style = getComputedStyle(root, "::before");
   return {
     ...colours,
-    text: token("text-color"),
-    background: token("background-color"),
-    wash: token("secondary-background-color"),
-    line: token("border-color"),
-    accent: token("link-color"),
-    font: token("font"),
+    text: style.color,
+    background: style.backgroundColor,
+    wash: style.borderTopColor,
+    line: style.borderBottomColor,
+    accent: style.outlineColor,
+    font: style.fontFamily,
   };
 }
 
-export function readScene(data, style) {
+export function readScene(data) {
   const { dim, channels, banks, words } = data;
   const [vectors, pooled, zeros] = [
     unpack(data.vectors),
@@ -46,7 +47,6 @@ export function readScene(data, style) {
     pooled,
     filters,
     isPadding,
-    theme: readTheme(style, data.colours),
     classes: data.classes.map((each) => ({
       ...each,
       name: data.classNames[each.index],
@@ -59,9 +59,13 @@ export function readScene(data, style) {
     largest: {
       vector: largest(vectors),
       weight: largest(filters.flatMap((filter) => filter.slots.map(largest))),
-      activation: largest(pooled),
+      activation: largest([largest(pooled), ...filters.map((filter) => largest(filter.map))]),
     },
 
+    /** Whether the page around the picture answers this event. */
+    can: (event) => data.events.includes(event),
+    /** Whether one window alone gives the filter's number, and that is not zero. */
+    hasWinner: (number) => data.pooling === "max" && pooled[number] !== 0,
     filter: (number) => filters.find((filter) => filter.number === number),
     say: (name, fields = {}) => data.texts[name].replace(/\{(\w+)\}/g, (_, field) => fields[field]),
     filterName: (number) => scene.say("filter", { number }),

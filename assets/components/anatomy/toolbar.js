@@ -28,7 +28,9 @@ function optionsFor(scene) {
       `${scene.filterName(at)} (${share(at) > 0 ? "+" : ""}${number(share(at))})`;
     filterOptions.set(
       scene,
-      scene.ranking.map((at) => h("option", { value: at }, text(at))),
+      scene.ranking
+        .filter((at) => scene.can("pick") || scene.filter(at))
+        .map((at) => h("option", { value: at }, text(at))),
     );
   }
   return filterOptions.get(scene);
@@ -80,10 +82,12 @@ export function toolbar(anatomy) {
       (at) => anatomy.follow(at),
       optionsFor(scene),
     ),
-    select(scene.say("chooseClass"), scene.target, (at) => send("explain", at), classes),
-    button(scene.say("openFilter"), () => send("filter", player.selected), icon("open")),
+    scene.can("explain") &&
+      select(scene.say("chooseClass"), scene.target, (at) => send("explain", at), classes),
+    scene.can("filter") &&
+      button(scene.say("openFilter"), () => send("filter", player.selected), icon("open")),
     button(scene.say("download"), () => anatomy.download(), icon("download")),
-    scene.reset && button(scene.reset, () => send("reset", true), icon("reset")),
-    h("span", { class: "hint" }, scene.hint),
+    scene.chosen && button(scene.say("reset"), () => send("reset", true), icon("reset")),
+    h("span", { class: scene.warning ? "hint warning" : "hint" }, scene.warning ?? scene.say("hint")),
   );
 }

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from textcnn.analysis.anatomy import Parameters, typed_words, window_words
+from textcnn.analysis.anatomy import Parameters, activation_name, typed_words, window_words
 from textcnn.charts import theme
+from textcnn.charts.anatomy.texts import POOLING_TEXTS
 from textcnn.charts.markup import Html, plotly_text, shorten, tag
 from textcnn.messages import _
 from textcnn.model.trace import Bank, Trace
@@ -14,6 +15,7 @@ PADDING_MARK = "∅"
 _ROW_PIXELS, _POOLED_PIXELS, _FRAME_PIXELS = 22, 110, 40
 _MOST_NUMBERED = 12
 _DOT = {"size": 6, "color": "white", "line": {"width": 1, "color": "black"}}
+_SIGNED = [*theme.DIVERGING[:2], [0.5, theme.faded(theme.ACTIVATION, 0)], [1, theme.ACTIVATION]]
 
 
 def window_phrase(words: Sequence[str], bank: Bank, window: int) -> str:
@@ -21,38 +23,46 @@ def window_phrase(words: Sequence[str], bank: Bank, window: int) -> str:
 
 
 def bank_heatmap(trace: Trace, bank: Bank) -> theme.Figure:
-    """A row per window and a column per filter, under the bar of what max-pooling keeps."""
+    """A row per window and a column per filter, under the bar of what pooling keeps."""
     words, features = typed_words(trace), list(bank.features)
     windows = list(range(bank.maps.shape[1]))
     phrases = [plotly_text(shorten(window_phrase(words, bank, at), 36)) for at in windows]
     pooled, winners = trace.pooled[features], trace.winners[features]
-    firing = np.flatnonzero(pooled > 0)
+    pooling, firing = trace.model.pooling, np.flatnonzero(pooled)
+    texts = POOLING_TEXTS[pooling]
+    most = max(float(np.abs(each.maps).max()) for each in trace.banks) or 1
+    signed = bool((bank.maps < 0).any())
     name = _("Filter {number}", number="%{x:d}")
     numbered = len(features) <= _MOST_NUMBERED
 
     maps = {
-        "type": "heatmap", "x": features, "y": windows, "z": bank.maps.T, "zmin": 0,
-        "zmax": float(trace.pooled.max()) or 1, "colorscale": theme.SEQUENTIAL,
+        "type": "heatmap", "x": features, "y": windows, "z": bank.maps.T,
+        "zmin": -most if signed else 0, "zmax": most,
+        "colorscale": _SIGNED if signed else theme.SEQUENTIAL,
         "xgap": int(len(features) <= 150), "ygap": 1, "showscale": False,
         "hovertemplate": name + "<br>%{y}<br>%{z:.3f}<extra></extra>",
     }  # fmt: skip
     marks = {
-        "type": "scatter", "mode": "markers", "name": _("winning window"), "hoverinfo": "skip",
+        "type": "scatter", "mode": "markers", "hoverinfo": "skip",
+        "name": _("winning window") if pooling == "max" else _("strongest window"),
         # Clear of the number in the middle of the cell.
         "x": firing + features[0] - (0.35 if numbered else 0), "y": winners[firing],
         "marker": _DOT,
     }  # fmt: skip
     bars = {
-        "type": "bar", "name": _("maximum"), "x": features, "y": pooled, "yaxis": "y2",
+        "type": "bar", "name": _(texts["pooled"]), "x": features, "y": pooled, "yaxis": "y2",
         "marker": {"color": theme.ACTIVATION},
         "hovertemplate": name + "<br>%{y:.3f}<extra></extra>",
     }  # fmt: skip
-    means = bars | {"name": _("mean"), "y": bank.maps.mean(1), "marker": {"color": theme.NEUTRAL}}
+    compared = bars | {
+        "type": "scatter", "mode": "markers", "name": _(texts["compared"]),
+        "y": bank.maps[range(len(features)), winners] if pooling == "mean" else bank.maps.mean(1),
+        "marker": {"color": theme.NEUTRAL, "symbol": "diamond", "size": 9 if numbered else 5},
+    }  # fmt: skip
     height = _ROW_PIXELS * len(windows) + _POOLED_PIXELS
     return theme.figure(
-        maps, marks, bars, means, *([_numbers(bank)] if numbered else []),
+        maps, marks, bars, compared, *([_numbers(bank)] if numbered else []),
         height=height + _FRAME_PIXELS,
-        barmode="overlay",
         xaxis={
             "range": [features[0] - 0.5, features[-1] + 0.5], "tickformat": "d",
             "tickprefix": "#", "anchor": "y2", **({"dtick": 1} if numbered else {}),
@@ -78,16 +88,19 @@ def _numbers(bank: Bank) -> dict[str, object]:
 def layer_table(trace: Trace, parameters: Parameters) -> Html:
     tokens, channels, dim = trace.vectors.shape
     features, classes = len(trace.pooled), len(trace.logits)
+    activation = activation_name(trace.model)
     twice = "2 × " if channels == 2 else ""
     table = f"{twice}{len(trace.model.lexicon.words):,} × {dim}"
     rows = [(_("Word matrix"), f"{twice}{tokens} × {dim}", table, parameters.vectors)]
     for bank, count in zip(trace.banks, parameters.banks, strict=True):
         filters, windows = bank.maps.shape
-        name = _("Filters of width {width}", width=bank.width)
+        name = _(
+            "Filters of width {width}, then {activation}", width=bank.width, activation=activation
+        )
         rows.append(
             (name, f"{windows} × {filters}", f"{filters} × ({bank.width} × {dim} + 1)", count)
         )
-    rows.append((_("Max-pool"), str(features), "", 0))
+    rows.append((_(POOLING_TEXTS[trace.model.pooling]["pool"]), str(features), "", 0))
     rows.append(
         (_("Output layer"), str(classes), f"{classes} × ({features} + 1)", parameters.output)
     )

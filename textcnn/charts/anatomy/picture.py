@@ -2,37 +2,60 @@
 
 import base64
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from textcnn import metrics
-from textcnn.analysis.anatomy import Parameters, bank_of, by_influence, typed_words
+from textcnn.analysis import anatomy
+from textcnn.analysis.anatomy import Choices, Parameters
+from textcnn.analysis.notes import NO_KNOWN_WORD, note_number
 from textcnn.charts import theme
-from textcnn.charts.anatomy.texts import TEXTS
+from textcnn.charts.anatomy.texts import POOLING_TEXTS, TEXTS, tiny_meanings
+from textcnn.charts.playground.answer import doubt
 from textcnn.charts.views import percent
 from textcnn.messages import UserError, _
 from textcnn.model.trace import Trace
+from textcnn.workspace.diagram import is_diagram
+
+if TYPE_CHECKING:
+    from textcnn.classifier import Classifier
 
 MOST_TOKENS = 1000
 CLASSES_SHOWN = 3
 
 
-def picture(
-    trace: Trace, target: int, shown: Sequence[int], parameters: Parameters
+def parameters_of(classifier: "Classifier") -> Parameters:
+    static = classifier.info.config.mode == "static"
+    return anatomy.count_parameters(classifier.model, static=static)
+
+
+def picture_of(
+    classifier: "Classifier", trace: Trace, choices: Choices, *, events: Sequence[str]
 ) -> dict[str, Any]:
-    """Only the `shown` filters bring their weights, so that a keystroke sends little."""
+    """The picture offers only the `events` that its page answers."""
+    data = picture(trace, choices, parameters_of(classifier)) | {"events": list(events)}
+    if is_diagram(classifier.run):
+        data |= tiny_meanings() | {"badge": _("Weights set, not learnt")}
+    return data
+
+
+def picture(trace: Trace, choices: Choices, parameters: Parameters) -> dict[str, Any]:
+    """Only the filters that are drawn bring their weights, so that a keystroke sends little."""
     if len(trace.tokens) > MOST_TOKENS:
         raise UserError(
             "This text has {count} tokens. Shorten it to {most} to draw its anatomy.",
             count=len(trace.tokens),
             most=MOST_TOKENS,
         )
+    model, target = trace.model, choices.explained(trace)
+    wanted = [anatomy.opening_filter(trace, target), *choices.picked]
+    shown = anatomy.shown_filters(trace, target, wanted)
     words = [token.word for token in trace.tokens]
     _distinct, firsts, rows = np.unique(words, return_index=True, return_inverse=True)
     return {
-        "words": typed_words(trace),
+        "words": anatomy.typed_words(trace),
         "known": trace.known.tolist(),
         "vectorRows": rows.tolist(),
         "vectors": _packed(trace.vectors[firsts]),
@@ -43,27 +66,33 @@ def picture(
             for bank in trace.banks
         ],
         "filters": [_filter(trace, feature) for feature in shown],
-        "ranking": by_influence(trace, target),
+        "ranking": anatomy.by_influence(trace, target),
+        "selected": wanted[-1],
+        "picks": choices.picks,
+        "chosen": bool(choices.picked) or choices.target is not None,
+        "activation": anatomy.activation_name(model),
+        "pooling": model.pooling,
         "pooled": _packed(trace.pooled),
         "winners": trace.winners.tolist(),
         "target": target,
-        "classNames": trace.model.classes,
+        "classNames": model.classes,
         "logits": trace.logits.tolist(),
         "classes": _classes(trace, target),
-        "multiLabel": trace.model.multi_label,
+        "multiLabel": model.multi_label,
         "parameters": {
             "vectors": parameters.vectors,
             "filters": sum(parameters.banks),
             "output": parameters.output,
         },
         "colours": {"for": theme.FOR, "against": theme.AGAINST, "activation": theme.ACTIVATION},
-        "unknownIsZero": trace.model.lexicon.noise is None,
-        "texts": {name: _(text) for name, text in TEXTS.items()},
+        "unknownIsZero": model.lexicon.noise is None,
+        "warning": doubt(trace) if note_number(trace) == NO_KNOWN_WORD else None,
+        "texts": {name: _(text) for name, text in (TEXTS | POOLING_TEXTS[model.pooling]).items()},
     }
 
 
 def _filter(trace: Trace, feature: int) -> dict[str, Any]:
-    layers, bank = trace.model.layers, bank_of(trace, feature)
+    layers, bank = trace.model.layers, anatomy.bank_of(trace, feature)
     return {
         "number": feature,
         "weights": _packed(layers.filters[trace.model.slots(feature)].numpy()),

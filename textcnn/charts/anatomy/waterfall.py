@@ -19,7 +19,7 @@ def waterfall(trace: Trace, target: int, most: int | None = None) -> theme.Figur
     names, steps = [_("Output bias")], [parts.bias]
     for feature, share in zip(parts.features, parts.shares, strict=True):
         name = filter_name(feature)
-        if trace.pooled[feature] > 0:
+        if trace.pooled[feature] and trace.model.pooling == "max":  # else no one phrase gave it
             phrase = window_phrase(words, bank_of(trace, feature), int(trace.winners[feature]))
             name = f"“{shorten(phrase, 32)}” · {name}"
         names.append(name)

@@ -8,6 +8,7 @@ import numpy as np
 from textcnn import metrics
 from textcnn.analysis.attributions import METHODS, Target
 from textcnn.analysis.faithfulness import Check
+from textcnn.analysis.notes import EMPTY, NO_KNOWN_WORD, note_number
 from textcnn.charts import theme, views
 from textcnn.charts.markup import Html, join, tag
 from textcnn.charts.playground import answer as playground
@@ -24,7 +25,7 @@ _LABELS_NAMED = 2
 
 def answer(trace: "Trace") -> Html:
     """What the model says, in one line."""
-    if not playground.known_words(trace)[0]:
+    if note_number(trace) in (EMPTY, NO_KNOWN_WORD):
         return tag("span.lab-says", _("Cannot tell"))
     chances = metrics.probabilities(trace.logits, trace.model.multi_label)
     chosen = playground.chosen_classes(trace)
@@ -160,7 +161,7 @@ def _statement(trace: "Trace", target: Target) -> str:
 
 
 def glossary() -> Html:
-    closed_form = _("Integrated Gradients in closed form, which max-pooling makes possible")
+    closed_form = _("Integrated Gradients in closed form")
     entries = (
         join(
             tag("dt", _(method.title)),

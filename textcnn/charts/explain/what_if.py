@@ -95,7 +95,7 @@ def _filter_by_filter(first: "Trace", second: "Trace", target: Target) -> Html:
     largest = abs(changes[0].after - changes[0].before)
 
     def matched(trace: "Trace", feature: int, share: float) -> Html:
-        if trace.pooled[feature] <= 0:
+        if trace.pooled[feature] == 0:
             phrase = tag("span.quiet", _("does not fire"))
         elif window := trace.window(feature):
             phrase = views.phrase_in_context(trace.text, *trace.span(window), context=10)
@@ -129,4 +129,8 @@ def _filter_by_filter(first: "Trace", second: "Trace", target: Target) -> Html:
     )
     body = tag("tbody", map(row, changes[:FILTERS_SHOWN]))
     table = tag("table.lab-table.lab-changes", tag("thead", head), body)
-    return views.panel(_("Filter by filter"), table, aside=views.note(total))
+    pooling = _("All windows count towards a share; the phrase is only the strongest of them.")
+    note = None if first.model.pooling == "max" else views.note(pooling)
+    return views.panel(
+        _("Filter by filter"), tag("div.lab-sideways", table), note, aside=views.note(total)
+    )

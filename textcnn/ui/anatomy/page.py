@@ -4,14 +4,15 @@ from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
-from textcnn.analysis.anatomy import Parameters, by_influence, count_parameters, shown_filters
+from textcnn.analysis.anatomy import Choices
 from textcnn.charts import views
 from textcnn.charts.anatomy import maps as anatomy_maps
-from textcnn.charts.anatomy import picture as anatomy
+from textcnn.charts.anatomy.picture import parameters_of, picture_of
 from textcnn.charts.anatomy.waterfall import waterfall
 from textcnn.messages import _
 from textcnn.ui.anatomy import tiny
-from textcnn.ui.anatomy.choices import Choices, choices_for
+from textcnn.ui.anatomy.choices import PageChoices, choices_for
+from textcnn.ui.anatomy.handout import handout_button
 from textcnn.ui.components import mount, show, show_html
 from textcnn.ui.language import fragment
 from textcnn.ui.navigation import open_filter, open_word
@@ -31,11 +32,10 @@ def live_anatomy(classifier: "Classifier") -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         sentence = sentence_box(classifier)
         tiny.tiny_model_buttons()
+        handout_button(classifier, sentence)
     trace = require_trace(classifier, sentence)
     choices = choices_for(classifier.run.id, len(trace.pooled))
-    target = int(trace.logits.argmax()) if choices.target is None else choices.target
-    parameters = count_parameters(trace.model, static=classifier.info.config.mode == "static")
-    _picture(classifier, trace, target, choices, parameters)
+    _picture(classifier, trace, choices)
 
     names = [_("Waterfall"), _("All feature maps"), _("Shapes and parameters")]
     if is_diagram(classifier.run):
@@ -43,33 +43,19 @@ def live_anatomy(classifier: "Classifier") -> None:
     shares, maps, layers, *vocabulary = st.tabs(names, key="anatomy-tabs", on_change="rerun")
     if shares.open:
         with shares:
-            _waterfall(trace, target, choices)
+            _waterfall(trace, choices)
     elif maps.open:
         with maps:
             _feature_maps(trace, choices)
     elif layers.open:
         with layers:
-            show_html(anatomy_maps.layer_table(trace, parameters))
+            show_html(anatomy_maps.layer_table(trace, parameters_of(classifier)))
     elif vocabulary:
         with vocabulary[0]:
             tiny.show_vocabulary(classifier, sentence)
 
 
-def _picture(
-    classifier: "Classifier", trace: "Trace", target: int, choices: Choices, parameters: Parameters
-) -> None:
-    data = anatomy.picture(trace, target, shown_filters(trace, target, choices.picked), parameters)
-    data |= {
-        "run": classifier.run.id,
-        "selected": choices.picked[-1] if choices.picked else by_influence(trace, target)[0],
-        "picks": choices.picks,
-        "hint": _("Point at any cell to see where it came from. ← and → slide the filter."),
-        "reset": _("Back to the most influential")
-        if choices.picked or choices.target is not None
-        else None,
-    }
-    if is_diagram(classifier.run):
-        data |= tiny.meanings() | {"badge": _("Weights set, not learnt")}
+def _picture(classifier: "Classifier", trace: "Trace", choices: PageChoices) -> None:
     handlers: dict[str, Any] = {
         "pick": choices.pick,
         "explain": choices.explain,
@@ -77,10 +63,12 @@ def _picture(
         "filter": open_filter,
         "word": lambda position: open_word(trace.tokens[position].word),
     }
-    mount("anatomy", data, key="anatomy", on=handlers)
+    data = picture_of(classifier, trace, choices, events=list(handlers))
+    mount("anatomy", data | {"run": classifier.run.id}, key="anatomy", on=handlers)
 
 
-def _waterfall(trace: "Trace", target: int, choices: Choices) -> None:
+def _waterfall(trace: "Trace", choices: Choices) -> None:
+    target = choices.explained(trace)
     how = _(
         "Start at the bias and add each filter's share, its pooled activation times its output "
         "weight: the bars end exactly at the logit. Click a bar to follow that filter above."
@@ -100,7 +88,7 @@ def _waterfall(trace: "Trace", target: int, choices: Choices) -> None:
 def _feature_maps(trace: "Trace", choices: Choices) -> None:
     how = _(
         "Each column is one filter's feature map, and each row a window (∅ is padding). The bars "
-        "on top are what max-pooling keeps. Click a column to follow that filter above."
+        "on top are what pooling keeps. Click a column to follow that filter above."
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         labels = [_("Width {width}", width=bank.width) for bank in trace.banks]

@@ -6,6 +6,7 @@ import streamlit as st
 
 from textcnn.charts import views
 from textcnn.charts.anatomy import maps as anatomy_maps
+from textcnn.charts.anatomy.texts import tiny_meanings
 from textcnn.charts.markup import join
 from textcnn.charts.playground import answer as playground
 from textcnn.messages import N_, _
@@ -18,11 +19,6 @@ from textcnn.workspace.diagram import ensure_diagram, word_groups
 if TYPE_CHECKING:
     from textcnn.classifier import Classifier
 
-# In the order of assets/diagram.json.
-_COLUMNS = N_("good"), N_("bad"), N_("not"), N_("very"), N_("but")
-_ROLES = (
-    N_("praise"), N_("blame"), N_("not + good"), N_("not + bad"), N_("but + good"), N_("but + bad"),
-)  # fmt: skip
 _BUTTONS = {"en": N_("Tiny English model"), "zh": N_("Tiny Chinese model")}
 
 
@@ -35,18 +31,15 @@ def tiny_model_buttons() -> None:
             st.rerun()
 
 
-def meanings() -> dict[str, list[str]]:
-    """What each number of a word and each filter was set to stand for."""
-    return {"columns": list(map(_, _COLUMNS)), "roles": list(map(_, _ROLES))}
-
-
 def show_vocabulary(classifier: "Classifier", sentence: str) -> None:
     how = _(
         "Each of a word's five numbers was given a meaning. Filters 0 and 1 spot praise and blame, "
         "2 and 3 overrule them after a negation, and 4 and 5 favour what follows “but”. A bias of "
         "−6 makes a filter wait for both of its words. Learnt weights are never this tidy."
     )
-    table = anatomy_maps.word_table(meanings()["columns"], word_groups(classifier.info.language))
+    table = anatomy_maps.word_table(
+        tiny_meanings()["columns"], word_groups(classifier.info.language)
+    )
     examples = examples_for(classifier)
     show_html(
         join(playground.example_chips(examples, sentence), views.note(how), table),

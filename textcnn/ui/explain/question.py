@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from textcnn.analysis.attributions import Target, likeliest
+from textcnn.analysis.attributions import Target
 from textcnn.charts import views
 from textcnn.charts.explain.methods import answer
 from textcnn.charts.markup import tag
@@ -48,7 +48,7 @@ def ask(classifier: "Classifier") -> Question:
         against = _choose_class(classifier, "against", _("rather than"), rest)
         verdict = st.container()
     trace = require_trace(classifier, text)
-    label = likeliest(trace) if label is None else label
+    label = trace.model.answer(trace.logits) if label is None else label
     with verdict:
         show_html(tag("div.lab-row.lab-stated", views.note(_("The model says")), answer(trace)))
     if label == against:
