@@ -20,7 +20,7 @@ ANYTHING = st.recursive(
 )
 # Large enough to matter and small enough to be quick.
 SIZES = {"filters": 5, "dim": 6, "epochs": 2}
-NAMING_FILES_OR_DEVICES = {"mode", "vectors", "unlabelled", "device"}
+NAMING_FILES_OR_DEVICES = {"mode", "vectors", "unlabelled", "teacher", "device"}
 
 
 def allowed(name):

@@ -159,7 +159,10 @@ def test_the_f1_interval_also_holds_with_three_texts_to_a_class():
     ("logits", "threshold"), [([9, 8, -1, -2], 0), ([9, 8, 2, 1], 2), ([-2, -3, -8, -9], -3)]
 )
 def test_of_equally_good_thresholds_the_one_nearest_a_half_is_taken(logits, threshold):
-    logits, targets = np.float32(logits)[:, None], np.array([[True], [True], [False], [False]])
+    logits, targets = (
+        np.float32(logits * 5)[:, None],
+        np.array([True, True, False, False] * 5)[:, None],
+    )
     found = metrics.best_thresholds(logits, targets)
     assert found == pytest.approx([threshold], abs=0.01)
     assert np.array_equal(metrics.decide(logits, found), targets)

@@ -154,7 +154,7 @@ def train_dataset(
             run.write_info(info)
             run.write_status(Status(State.RUNNING))
             dataset.shareable().save(out / OWN_DATA)
-            failure = train_run(run, listener).error
+            failure = train_run(run, listener, dataset=dataset).error
     except KeyboardInterrupt as interrupt:
         interrupt.add_note(str(_what_is_left(run, Message("Training was interrupted."))))
         raise

@@ -14,6 +14,7 @@ MODES = ("rand", "static", "non-static", "multichannel")
 CORPUS_VECTORS = "corpus"
 MAX_BANKS = 8
 MAX_DICTIONARY_WORDS = 100_000
+_FEW_FOR_WORDS = 5000  # texts; with fewer, most Chinese words of a new text are unknown
 _QUOTED = 80  # characters of a refused value
 
 
@@ -61,6 +62,9 @@ class RunConfig:
     vectors: str = _setting(
         "", MODEL, N_("Word vectors"),
         N_("A file, a hub model, a catalogue name, or corpus for word2vec on the training texts."))
+    teacher: str = _setting(
+        "", MODEL, N_("Teacher"),
+        N_("A sentence encoder that labels the unlabelled texts, for the TextCNN to learn from."))
     widths: tuple[int, ...] = _setting(
         (1, 2, 3, 4), MODEL, N_("Filter widths"),
         N_("How many neighbouring words each bank of filters sees at once."),
@@ -88,9 +92,10 @@ class RunConfig:
         choices=_rows("ACTIVATIONS"))
 
     unit: str = _setting(
-        "words", TEXT, N_("Chinese tokens"),
-        N_("Cut Chinese into words with jieba, or into single characters."),
-        choices=("words", "characters"))
+        "auto", TEXT, N_("Chinese tokens"),
+        N_("Cut Chinese into words with jieba, or into single characters; auto takes characters "
+           "where texts are too few to learn words from."),
+        choices=("auto", "words", "characters"))
     lowercase: bool = _setting(
         True, TEXT, N_("Ignore case"),
         N_("Treat Good and good as one word."))
@@ -122,7 +127,7 @@ class RunConfig:
         choices=("skip-gram", "cbow"))
     unlabelled: str = _setting(
         "", TEXT, N_("Unlabelled text"),
-        N_("For corpus vectors: a file of further texts, one a line, for word2vec to learn from."))
+        N_("A file of further texts, one a line, for corpus vectors or a teacher to learn from."))
 
     vector_start: str = _setting(
         "normal", START, N_("Vector distribution"),
@@ -222,6 +227,11 @@ class RunConfig:
         0.0, REGULARIZATION, N_("Norm cap"),
         N_("Each class's output weights are scaled back to this length after a step; 0 is no cap."),
         high=1000)
+    focus: float = _setting(
+        0.0, REGULARIZATION, N_("Focus"),
+        N_("Penalises an answer that is spread over many filters, so that a few readable ones "
+           "carry it; 0 is off."),
+        high=10)
     averaging: float = _setting(
         0.995, REGULARIZATION, N_("Weight averaging"),
         N_("Score and keep a running average of the filters and output layer, which retains this "
@@ -240,6 +250,11 @@ class RunConfig:
         4, RUN, N_("Patience"),
         N_("Stop after this many epochs without a better dev score; 0 never stops early."),
         high=1000)
+    least_steps: int = _setting(
+        800, RUN, N_("Fewest steps"),
+        N_("Patience cannot end training sooner, and a small dev split cannot choose the epoch "
+           "alone; 0 turns both off."),
+        high=10**6)
     seed: int = _setting(
         0, RUN, N_("Seed"),
         N_("Fixes the starting weights, the order of batches and dropout, but never the split."),
@@ -267,8 +282,15 @@ class RunConfig:
 
     def batch_for(self, rows: int) -> int:
         """The batch size for this many training rows."""
-        # With only a few steps an epoch, patience would run out before anything is learnt.
-        return self.batch_size or min(max(rows // 40, 4), 64)
+        # With only a few steps an epoch, the epochs would run out before anything is learnt.
+        return self.batch_size or min(max(rows // 40, 2), 64)
+
+    def for_texts(self, language: str, rows: int) -> "RunConfig":
+        """With `unit` settled for this many texts to learn from. Unsettled, auto cuts words."""
+        knows_words = self.dictionary or self.vectors not in ("", CORPUS_VECTORS)
+        if self.unit == "auto" and language == "zh" and rows < _FEW_FOR_WORDS and not knows_words:
+            return replace(self, unit="characters")
+        return self
 
     @property
     def vector_strength(self) -> float:
@@ -349,11 +371,15 @@ _PLAIN = RunConfig(
     balance=0, patience=0, filter_start="normal", filter_scale=0.1, output_start="normal",
     output_scale=0.1, vector_start="normal", vector_scale=0.1, dim=128, filters=128, batch_size=64,
     vector_rate=1, fine_tuning=1, decay=1, epochs=25, adversarial=0, prior_start=False,
-    hide_private=False,
+    hide_private=False, least_steps=0, unit="words",
 )  # fmt: skip
 
 PRESETS = {
     "default": Preset(N_("The most accurate recipe here, and quick."), RunConfig()),
+    "legible": Preset(
+        N_("A few readable filters carry each answer, at a small cost in accuracy."),
+        RunConfig(focus=0.5, filters=32, dropout=0.1),
+    ),
     "kim2014": Preset(
         N_("Kim's 2014 paper: Adadelta, dropout and a norm cap."),
         # Kim scales at test time, so his cap of 3 is 1.5 under PyTorch's inverted dropout.
@@ -397,7 +423,7 @@ def configure(preset: str = "default", /, **settings: Any) -> RunConfig:
 
 # Earlier formats lack these settings, and trained as these values do.
 _SINCE_FORMAT_2 = {"unknown_scale": 0, "prior_start": False, "fine_tuning": 1}
-_SINCE_FORMAT_3 = {"hide_private": False, "pooling": "max", "activation": "relu"}
+_SINCE_FORMAT_3 = {"hide_private": False, "pooling": "max", "activation": "relu", "least_steps": 0}
 
 
 def config_from_json(stored: Mapping[str, Any]) -> RunConfig:

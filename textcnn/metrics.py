@@ -9,6 +9,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+ENOUGH_ROWS = 200  # for dev texts to decide something alone; they give about ±6 points
+_TOO_FEW_ROWS, _FEW_OF_A_LABEL = 100, 10
 _MOST_RESCALING = 8.0
 _Z95 = 1.959963984540054
 
@@ -166,6 +168,20 @@ def accuracy_misleads(targets: np.ndarray, classes: int) -> bool:
     return bool(counts.max() >= 3 * (counts.sum() - counts.max()) / (classes - 1))
 
 
+def effective_rows(targets: np.ndarray, by_f1: bool) -> float:
+    """How many texts a score is as sure as. Macro-F1 hangs on the classes that have fewest."""
+    counts = class_counts(targets, 0)
+    counts = counts[counts > 0]
+    if not by_f1 or not len(counts):
+        return len(targets)
+    return min(float(len(counts) ** 2 / (1 / counts).sum()), len(targets))
+
+
+def too_few_rows(targets: np.ndarray, by_f1: bool) -> bool:
+    """Whether a score on these texts could be off by ten points through luck."""
+    return effective_rows(targets, by_f1) < _TOO_FEW_ROWS
+
+
 def loss(logits: np.ndarray, targets: np.ndarray, doubt: float = 0) -> float:
     """Mean cross-entropy per text, against targets that leave `doubt` to the other answers."""
     logits = logits.astype(np.float64)
@@ -187,7 +203,8 @@ def calibrating_scale(logits: np.ndarray, targets: np.ndarray) -> float:
         middle = (low + high) / 2
         below, above = (loss(logits * np.exp(middle + by), targets, doubt) for by in (-1e-3, 1e-3))
         low, high = (low, middle) if below < above else (middle, high)
-    return float(np.exp((low + high) / 2))
+    # Few texts go only part of the way from the scale that training left.
+    return float(np.exp((low + high) / 2 * min(len(targets) / ENOUGH_ROWS, 1)))
 
 
 def best_thresholds(logits: np.ndarray, targets: np.ndarray) -> np.ndarray:
@@ -199,7 +216,9 @@ def best_thresholds(logits: np.ndarray, targets: np.ndarray) -> np.ndarray:
         hits = targets[order, label].cumsum()
         f1 = hits / (np.arange(1, len(hits) + 1) + hits[-1])
         f1[ranked[:-1] == ranked[1:]] = -1  # equal logits stay together
-        lasts = np.flatnonzero(f1 == f1.max())
+        # Where a label has few texts, what one of them can change is no real difference.
+        luck = 0.5 / (hits[-1] + 1) if hits[-1] < _FEW_OF_A_LABEL else 0
+        lasts = np.flatnonzero(f1 >= f1.max() - luck)
         low, high = ranked[lasts + 1], ranked[lasts]
         margin = np.minimum((high - low) / 2, 1e-3)  # against rounding
         nearest = np.clip(0, low + margin, high - margin)

@@ -71,7 +71,9 @@ def ours(config, path, multi_label=False):
     device = torch.device("cuda" if path == "cuda" else "cpu")
     network = model.network.to(device).train()
     make = {"packed": PackedSteps, "plain": PlainSteps}.get(path, DenseSteps)
-    steps = make(model, config, Objective(targets, 3, config, device), corpus.offsets)
+    objective = Objective(targets, 3, config, device)
+    objective.advance(1000)
+    steps = make(model, config, objective, corpus.offsets)
     steps.read(model.lexicon.rows(corpus.words).astype(np.int32)[corpus.ids])
     torch.manual_seed(0)
     for rows in np.split(np.arange(len(texts)), [7 * BATCH]):
@@ -195,6 +197,15 @@ def test_dropout_hides_the_features_that_stock_pytorch_hides(path):
         stock(config)["output.weight"], stock(PLAIN)["output.weight"], atol=0.01
     )
     assert_same(ours(config, path), stock(config))
+
+
+@pytest.mark.parametrize("path", [PATHS[0], *PATHS[2:]])
+@pytest.mark.parametrize("multi_label", [False, True])
+def test_focus_trains_on_every_path_as_on_the_plain_one(path, multi_label):
+    config = replace(PLAIN, focus=1, adversarial=0.3)
+    expected, without = (ours(replace(config, focus=f), "plain", multi_label) for f in (1, 0))
+    assert (expected["output.weight"] - without["output.weight"]).abs().max() > 0.01
+    assert_same(ours(config, path, multi_label), expected)
 
 
 @pytest.mark.gpu

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 import torch
 
-from tests.networks import DEVICES
+from tests.networks import DEVICES, corpus_of
+from tests.paper import paper_model
 from textcnn import metrics
 from textcnn.config import PRESETS, configure
 from textcnn.data import catalogue
@@ -13,6 +14,9 @@ from textcnn.model.inference import Pooler
 from textcnn.runs.records import Epoch
 from textcnn.text.corpus import Corpus
 from textcnn.text.tokenizer import cut_dataset
+from textcnn.training.calibration import rare_class_shift
+from textcnn.training.epochs import EpochJudge
+from textcnn.training.focus import filters_needed
 from textcnn.training.job import split_examples
 from textcnn.training.objective import Objective, class_weights, prior_logits
 from textcnn.training.start import untrained_model
@@ -64,11 +68,53 @@ def test_the_same_seed_gives_the_same_run_and_another_seed_another(reviews):
 
 @pytest.mark.parametrize("device", DEVICES)
 def test_the_best_epoch_is_kept_and_patience_ends_the_run(noise, device):
-    model, epochs, examples = trained(noise, epochs=60, patience=5, device=device)
+    model, epochs, examples = trained(noise, epochs=60, patience=5, least_steps=0, device=device)
     accuracies = [epoch.dev_accuracy for epoch in epochs]
     assert 5 < len(epochs) < 60
     assert max(accuracies[:-5]) == max(accuracies)
     assert scored(model, examples[Split.DEV]).accuracy == max(accuracies)
+
+
+def test_on_few_rows_patience_waits_for_the_floor_and_dev_alone_does_not_choose(noise):
+    _, epochs, _ = trained(noise, epochs=60, patience=2)
+    assert 800 <= epochs[-1].step < 1200
+    assert trained(noise, epochs=60, patience=2, least_steps=0)[1][-1].step < 400
+    assert epochs[-1].best
+    assert epochs[-1].dev_accuracy < max(epoch.dev_accuracy for epoch in epochs)
+
+
+def test_a_small_dev_split_vetoes_an_epoch_that_is_clearly_worse():
+    judge, right = EpochJudge(configure(), few_rows=True), np.arange(20) < 18
+    assert judge.keeps(100, 0.9, 0.3, right)
+    assert judge.keeps(200, 0.8, 0.4, np.arange(20) < 16)
+    assert not judge.keeps(300, 0.5, 0.7, np.arange(20) < 10)
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("multi_label", [False, True])
+def test_focus_lets_a_few_filters_carry_an_answer(reviews, multi_label, device):
+    labels = [[word for word in ("good", "wba") if word in text] for text in reviews.texts]
+    dataset = Dataset.from_texts("", reviews.texts, labels) if multi_label else reviews
+    needed = []
+    for focus in (0, None):
+        settings = {"focus": focus, "filters": 32, "epochs": 14, "learning_rate": 0.003}
+        model, _, examples = trained(dataset, preset="legible", device=device, **settings)
+        assert scored(model, examples[Split.TEST]).macro_f1 > 0.9
+        needed.append(filters_needed(Pooler(model), examples[Split.DEV].corpus))
+    assert needed[1] <= 10 < 20 <= needed[0]
+
+
+def test_filters_needed_on_paper():
+    """The shares of "ab" are 4 and 2, of "cc" 6 alone, and of "abcc" 4, 6 and 2."""
+    pooler = Pooler(paper_model())
+    assert [filters_needed(pooler, corpus_of([text])) for text in ("ab", "cc", "abcc")] == [2, 1, 2]
+
+
+def test_a_rare_class_is_given_as_often_as_it_occurs():
+    logits = np.stack([np.zeros(100), np.linspace(-8, -1, 100)], 1).astype(np.float32)
+    shift = rare_class_shift(logits, np.array([0.95, 0.05]))
+    assert 4 <= (logits + shift).argmax(1).sum() <= 6
+    assert not rare_class_shift(logits + np.float32([0, 1.5]), np.array([0.95, 0.05])).any()
 
 
 def test_no_patience_runs_every_epoch(noise):
@@ -168,7 +214,7 @@ def test_the_prior_start_is_the_best_answer_to_a_text_that_says_nothing(multi_la
     objective = Objective(targets, 3, config, torch.device("cpu"))
 
     def slope(logits):
-        loss = objective.loss(logits.requires_grad_().expand(200, 3), torch.arange(200))
+        loss = objective.loss(logits.requires_grad_().expand(200, 3), torch.arange(200), None, None)
         return torch.autograd.grad(loss, logits)[0].abs().max()
 
     assert slope(prior.float()) < 1e-6 < 0.05 < slope(torch.zeros(3))

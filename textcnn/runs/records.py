@@ -96,12 +96,15 @@ class Status(_Record):
     path_reason: Message | None = None  # why the plain path ran, if it did
     threads: Count = 0
     vectors: dict[str, Any] = field(default_factory=dict)  # name, origin, pretrained, coverage
+    teacher: dict[str, Any] = field(default_factory=dict)  # name, origin, texts that it labelled
+    encoded: tuple[Count, Count] = (0, 0)  # while a teacher reads: texts done, and of how many
     train_rows: Count = 0
     weights: Count = 0  # how many numbers the network holds
     epochs: Count = 0
     best_epoch: Count = 0
     seconds: Number = 0
     headline: Literal["accuracy", "macro_f1"] = "accuracy"  # the score that chose the best epoch
+    filters_needed: Number = 0  # for an answer on the dev texts; 0 if it was not counted
     dev: Scores | None = None
     test: Scores | None = None
     dev_majority: Scores | None = None

@@ -22,13 +22,16 @@ def write_arrays(path: Path, arrays: dict[str, np.ndarray]) -> None:
         temporary.write_bytes(save({name: np.ascontiguousarray(a) for name, a in arrays.items()}))
 
 
-def save_lexicon(run: Run, lexicon: Lexicon, start: np.ndarray) -> None:
+def save_lexicon(
+    run: Run, lexicon: Lexicon, start: np.ndarray, given: np.ndarray | None = None
+) -> None:
     """What training never changes: the words, the spare vectors and the starting vectors."""
     spare = lexicon.spare
     run.write_json(WORDS, {"words": lexicon.words, "spare": spare.words if spare else []})
     if spare is not None:
         write_arrays(run.folder / SPARE, {"vectors": spare.vectors.astype(np.float16)})
-    write_arrays(run.folder / START, {"vectors": torch.from_numpy(start).half().numpy()})
+    arrays = {"vectors": torch.from_numpy(start).half().numpy()}
+    write_arrays(run.folder / START, arrays if given is None else arrays | {"given": given})
 
 
 def save_weights(run: Run, model: Model) -> None:
@@ -75,3 +78,11 @@ def load_start_vectors(run: Run) -> np.ndarray:
     """The table before training, [word, dim], with padding first."""
     with run.reading():
         return load_file(run.folder / START)["vectors"].astype(np.float32)
+
+
+def load_given(run: Run) -> np.ndarray | None:
+    """bool [word]: which started from a given vector. None in the rand mode and before format 3."""
+    with run.reading():
+        stored = load_file(run.folder / START)
+        given = stored.get("given")
+        return None if given is None else given.astype(bool).reshape(len(stored["vectors"]) - 1)

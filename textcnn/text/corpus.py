@@ -57,6 +57,14 @@ class Corpus:
             ids[offsets[first] : offsets[last]] = self.ids.take(places)
         return Corpus(self.words, ids, offsets)
 
+    def followed_by(self, other: "Corpus") -> "Corpus":
+        numbers = {word: number for number, word in enumerate(self.words)}
+        theirs = np.array(
+            [numbers.setdefault(word, len(numbers)) for word in other.words], np.int32
+        )
+        offsets = np.r_[self.offsets, self.offsets[-1] + other.offsets[1:]]
+        return Corpus(list(numbers), np.r_[self.ids, theirs[other.ids]], offsets)
+
     def expand(self, parts: "Corpus") -> "Corpus":
         """Replace each word by the text of `parts` that has its number."""
         sizes = parts.lengths

@@ -109,7 +109,7 @@ class Tokenizer:
         """The words of each piece."""
         is_run = [is_han(piece) and piece not in self._dictionary.words for piece in pieces]
         runs = simplified_runs(list(compress(pieces, is_run)))
-        cuts = cut_runs(runs) if self._config.unit == "words" else iter(runs)
+        cuts = iter(runs) if self._config.unit == "characters" else cut_runs(runs)
         for piece, cut in zip(pieces, is_run, strict=True):
             yield next(cuts) if cut else (piece,)
 

@@ -1,12 +1,16 @@
 """Trains one run folder from start to end, leaving a true status whatever happens."""
 
+import hashlib
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
+import numpy as np
 import torch
 
-from textcnn import metrics
+from textcnn import metrics, paths
 from textcnn.config import RunConfig
 from textcnn.data.dataset import Dataset, Split
 from textcnn.data.splits import require_trainable
@@ -15,19 +19,20 @@ from textcnn.model.inference import Pooler
 from textcnn.model.model import Model
 from textcnn.runs import weights
 from textcnn.runs.recording import save_recording
-from textcnn.runs.records import Epoch, Info, Progress, State, Status
-from textcnn.runs.run import DECISIONS, QUEUED, Run
+from textcnn.runs.records import CurvePoint, Epoch, Info, State, Status
+from textcnn.runs.run import DECISIONS, OWN_DATA, QUEUED, Run
 from textcnn.runs.storage import storage_advice
 from textcnn.text.corpus import Corpus
-from textcnn.text.tokenizer import language_of
+from textcnn.text.tokenizer import Tokenizer, language_of
 from textcnn.training.devices import choose_device, is_out_of_memory
+from textcnn.training.focus import filters_needed
 from textcnn.training.recording import Recorder
 from textcnn.training.start import MOST_PARAMETERS, untrained_model
 from textcnn.training.trainer import Examples, Trainer
 
 _SECONDS_BETWEEN_SAVES = 2.0
 
-Listener = Callable[[Progress | Epoch], None]
+Listener = Callable[[CurvePoint | Epoch], None]
 
 
 def split_examples(dataset: Dataset, corpus: Corpus) -> dict[Split, Examples]:
@@ -60,6 +65,8 @@ def score_run(run: Run, status: Status, model: Model, examples: dict[Split, Exam
             scores[name] = metrics.score(decisions[name], targets, classes)
             scores[f"{name}_majority"] = metrics.score(majority, targets, classes)
     weights.write_arrays(run.folder / DECISIONS, decisions)
+    if model.is_textbook:
+        status = replace(status, filters_needed=filters_needed(pooler, examples[Split.DEV].corpus))
     return replace(status, **scores)  # type: ignore[arg-type]
 
 
@@ -68,11 +75,17 @@ def train_run(
     listener: Listener | None = None,
     should_stop: Callable[[], bool] = lambda: False,
     most_weights: int = MOST_PARAMETERS,
+    dataset: Dataset | None = None,
 ) -> Status:
-    """The caller holds the run's lock. A failure that users can mend ends up in the status."""
-    job = _Job(run, most_weights)
+    """The caller holds the run's lock. A failure that users can mend ends up in the status.
+
+    `dataset` is the whole of that of which the run's folder has only the labelled rows.
+    """
+    job = _Job(run, most_weights, lambda: run.stop_requested or should_stop())
     try:
-        job.train(listener, lambda: run.stop_requested or should_stop())
+        job.train(listener, dataset)
+    except _StoppedEarlyError:
+        job.update(state=State.STOPPED)
     except Exception as error:
         advice = _advice(error)
         unforeseen = Message("Training failed unexpectedly: {error}", error=repr(error))
@@ -93,20 +106,25 @@ def _advice(error: Exception) -> Message | None:
     return storage_advice(error)
 
 
+class _StoppedEarlyError(Exception):
+    """Before the first step, so there is no model to keep."""
+
+
 class _Job:
-    def __init__(self, run: Run, most_weights: int) -> None:
+    def __init__(self, run: Run, most_weights: int, should_stop: Callable[[], bool]) -> None:
+        self._should_stop = should_stop
         self.run, self.status, self._most_weights = run, Status(), most_weights
 
     def update(self, **changes: object) -> None:
         self.status = replace(self.status, **changes)  # type: ignore[arg-type]
         self.run.write_status(self.status)
 
-    def train(self, listener: Listener | None, should_stop: Callable[[], bool]) -> None:
-        run, started = self.run, time.perf_counter()
+    def train(self, listener: Listener | None, dataset: Dataset | None) -> None:
+        run, should_stop, started = self.run, self._should_stop, time.perf_counter()
         self.update(state=State.RUNNING)
         (run.folder / QUEUED).unlink(missing_ok=True)
         info = run.info
-        trainer, examples = self._prepare(info)
+        trainer, examples = self._prepare(dataset)
         recorder = None
         if info.keep_weights and trainer.model.is_textbook:
             recorder = Recorder(trainer, examples[Split.TRAIN].corpus)
@@ -134,20 +152,39 @@ class _Job:
         state = State.STOPPED if should_stop() else State.FINISHED
         self.update(state=state, seconds=time.perf_counter() - started)
 
-    def _prepare(self, info: Info) -> tuple[Trainer, dict[Split, Examples]]:
+    def _prepare(self, dataset: Dataset | None) -> tuple[Trainer, dict[Split, Examples]]:
+        info = self.run.info
         device, reason = choose_device(info.config.device)
         self.update(device=device.type, device_reason=reason, threads=torch.get_num_threads())
-        dataset = self.run.dataset()
+        dataset = dataset or self.run.dataset()
         require_trainable(dataset)
+        texts, taught = self._ask_teacher(dataset, device) if info.config.teacher else ([], None)
+        config = info.config.for_texts(info.language, len(dataset.rows(Split.TRAIN)) + len(texts))
+        if config != info.config:
+            self.run.write_info(replace(info, config=config))
         examples = split_examples(dataset, self.run.corpus(dataset))
-        del dataset  # a million texts as strings outweigh the model
         train = examples[Split.TRAIN]
+        if texts:
+            train = train._replace(corpus=train.corpus.followed_by(Tokenizer(config).corpus(texts)))
+        del dataset, texts  # a million texts as strings outweigh the model
         model, given = untrained_model(
-            info.config, train.corpus, info.classes, info.multi_label, self._most_weights
+            config,
+            train.corpus,
+            info.classes,
+            info.multi_label,
+            self._most_weights,
+            self._should_stop,
         )
+        if given is not None and self._should_stop():  # word2vec was cut short
+            raise _StoppedEarlyError
         if info.keep_weights:
-            weights.save_lexicon(self.run, model.lexicon, model.vectors.numpy())
-        trainer = Trainer(model, info.config, train, examples[Split.DEV], device)
+            weights.save_lexicon(
+                self.run,
+                model.lexicon,
+                model.vectors.numpy(),
+                None if given is None else given.found,
+            )
+        trainer = Trainer(model, config, train, examples[Split.DEV], device, taught)
         vectors = {}
         if given is not None:
             vectors = {"name": given.name, "origin": given.origin, "pretrained": given.pretrained}
@@ -162,6 +199,31 @@ class _Job:
             path_reason=trainer.path_reason,
         )
         return trainer, examples
+
+    def _ask_teacher(self, dataset: Dataset, device: torch.device) -> tuple[list[str], np.ndarray]:
+        from textcnn.training.teacher import teach
+
+        def progress(done: int, total: int) -> None:
+            if done - self.status.encoded[0] >= total / 100:
+                self.update(encoded=(done, total))
+
+        config, cache = self.run.info.config, self._encodings_folder(dataset)
+        taught = teach(dataset, config, device, cache, progress, self._should_stop)
+        if taught is None:
+            raise _StoppedEarlyError
+        name = Path(config.teacher).name
+        teacher = {"name": name, "origin": taught.origin, "texts": len(taught.texts)}
+        self.update(teacher=teacher, encoded=(0, 0))
+        return taught.texts, taught.probabilities
+
+    def _encodings_folder(self, dataset: Dataset) -> Path:
+        """The stored data set's. A run's own folder may be handed on, so it never holds them."""
+        if self.run.dataset_folder.name != OWN_DATA:
+            return self.run.dataset_folder
+        name = hashlib.sha256(dataset.name.encode(errors="replace")).hexdigest()[:16]
+        with suppress(OSError):
+            (paths.home() / "encodings" / name).mkdir(parents=True, exist_ok=True)
+        return paths.home() / "encodings" / name
 
     def _keep_best(self, trainer: Trainer, info: Info) -> Model | None:
         model = trainer.best_model()

@@ -1,4 +1,4 @@
-"""What training lowers: cross-entropy, with label smoothing, class balancing and a push."""
+"""What training lowers: cross-entropy, with the extras that the settings ask for."""
 
 from collections.abc import Callable
 
@@ -9,6 +9,7 @@ from torch import Tensor
 
 from textcnn import metrics
 from textcnn.config import RunConfig
+from textcnn.training import focus
 
 # Given a push on the word vectors, or None: the logits, and the loss's gradients. The vectors'
 # gradient comes last, and is shaped as the push is.
@@ -40,26 +41,50 @@ class Objective:
     """Every path trains by this, the fast ones too."""
 
     def __init__(
-        self, targets: np.ndarray, classes: int, config: RunConfig, device: torch.device
+        self,
+        targets: np.ndarray,
+        classes: int,
+        config: RunConfig,
+        device: torch.device,
+        taught: np.ndarray | None = None,  # a teacher's probabilities for the rows after `targets`
     ) -> None:
         self.weights = class_weights(targets, classes, config.balance)
-        self._push = 0 if config.mode == "static" else config.adversarial * config.vector_strength
-        self._multi_label = targets.ndim > 1
-        self._targets = torch.tensor(targets, device=device)
         self._weights = torch.tensor(self.weights, dtype=torch.float32, device=device)
-        self._sure, self._spread = 1 - config.label_smoothing, config.label_smoothing / classes
-        # With one label per text, the wanted probabilities and their weight depend on the class.
-        wanted = torch.eye(classes, device=device) * self._sure + self._spread
-        self._wanted = wanted * self._weights[:, None]
-
-    def loss(self, logits: Tensor, rows: Tensor) -> Tensor:
-        """The mean over the training texts at `rows`."""
-        targets = self._targets[rows]
+        self._push = 0 if config.mode == "static" else config.adversarial * config.vector_strength
+        self._focus, self._focus_now = config.focus, torch.zeros((), device=device)
+        self._multi_label = targets.ndim > 1
+        # Many rows want the same answer, so each holds its place in a table of answers.
+        answers, places = np.eye(classes), targets
+        if self._multi_label:
+            answers, places = np.unique(targets, axis=0, return_inverse=True)
+        if taught is not None:
+            places = np.r_[places.ravel(), len(answers) + np.arange(len(taught))]
+            answers = np.concatenate([answers, taught])
+        wanted = answers * (1 - config.label_smoothing) + config.label_smoothing / classes
         if not self._multi_label:
-            return F.cross_entropy(logits, self._wanted[targets])
-        wanted = targets * self._sure + self._spread
-        mean = F.binary_cross_entropy_with_logits(logits, wanted, pos_weight=self._weights)
-        return mean * logits.shape[1]
+            wanted *= (answers @ self.weights)[:, None]
+        self._places = torch.tensor(places.ravel(), device=device)
+        self._answers = torch.tensor(answers, dtype=torch.float32, device=device)
+        self._wanted = torch.tensor(wanted, dtype=torch.float32, device=device)
+
+    def advance(self, steps: int) -> None:
+        """Say how many steps were taken."""
+        self._focus_now.fill_(self._focus * min(steps / focus.RISING_STEPS, 1))
+
+    def loss(self, logits: Tensor, rows: Tensor, features: Tensor, output: Tensor) -> Tensor:
+        """The mean over the texts at `rows`, whose features the weights `output` made logits of."""
+        places = self._places[rows]
+        wanted = self._wanted[places]
+        if self._multi_label:
+            loss = F.binary_cross_entropy_with_logits(logits, wanted, pos_weight=self._weights)
+            loss = loss * logits.shape[1]
+        else:
+            loss = F.cross_entropy(logits, wanted)
+        if not self._focus:
+            return loss
+        # Under softmax, only what a filter adds to one class more than to the others counts.
+        weights = output.abs() if self._multi_label else (output - output.mean(0)).abs()
+        return loss + self._focus_now * focus.penalty(features, self._answers[places] @ weights)
 
     def gradients(
         self, differentiate: Differentiate, vectors: Tensor

@@ -1,10 +1,11 @@
 """Training steps in plain PyTorch. To train with your changes to this file, set `fast` off."""
 
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from textcnn.config import RunConfig
@@ -29,8 +30,10 @@ class PlainSteps:
 
         def differentiate(push: Tensor | None) -> tuple[Tensor, list[Tensor]]:
             network.zero_grad()
-            logits = network(ids, lengths, None if push is None else push[ids])  # 1. predict
-            loss = self.objective.loss(logits, rows)  # 2. measure how wrong that was
+            with watching(network.output) as features:
+                logits = network(ids, lengths, None if push is None else push[ids])  # 1. predict
+            # 2. Measure how wrong that was. Only the setting `focus` looks at the features.
+            loss = self.objective.loss(logits, rows, features[0], network.output.weight)
             loss.backward()  # 3. find out how each weight would change the loss
             # In reverse, the word vectors come last.
             weights = reversed(list(network.parameters()))
@@ -61,3 +64,11 @@ class PlainSteps:
         found = {name: each.grad.to_dense() for name, each in weights if each.grad is not None}
         vectors = found.get("embedding.weight", torch.empty(0))
         return Gradients(Layers.gather(found), torch.arange(len(vectors)), vectors)
+
+
+@contextmanager
+def watching(layer: nn.Module) -> Iterator[list[Tensor]]:
+    """A list of what the layer is given meanwhile."""
+    given: list[Tensor] = []
+    with layer.register_forward_pre_hook(lambda _, inputs: given.extend(inputs)):
+        yield given

@@ -1,6 +1,7 @@
 """The untrained model: its vocabulary, its given vectors and its random starting weights."""
 
 import math
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -27,6 +28,7 @@ def untrained_model(
     classes: tuple[str, ...],
     multi_label: bool,
     most_weights: int = MOST_PARAMETERS,
+    should_stop: Callable[[], bool] = lambda: False,
 ) -> tuple[Model, "WordVectors | None"]:
     words = commonest_words(training, config.vocabulary)
     if not words:
@@ -35,7 +37,7 @@ def untrained_model(
     if config.mode != "rand":
         from textcnn.vectors.sources import load_vectors
 
-        given = load_vectors(config, words, training)
+        given = load_vectors(config, words, training, should_stop=should_stop)
     dim = config.dim if given is None else given.vectors.shape[1]
     size = (len(words) + sum(config.widths) * config.filters) * dim
     if size > most_weights:

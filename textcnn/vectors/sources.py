@@ -83,12 +83,14 @@ def coverage(config: RunConfig, corpus: Corpus) -> Coverage:
     return Coverage(table.dim, float(found.mean()), tokens, missing[:MISSING_SHOWN])
 
 
+def further_texts(config: RunConfig) -> list[str]:
+    """The lines of the file that the `unlabelled` setting names, if it names one."""
+    files = gather(uploads.path_of(config.unlabelled)) if config.unlabelled else []
+    return [line for file in files for line in decode(file).split("\n")]
+
+
 def unlabelled_texts(config: RunConfig) -> list[Corpus]:
-    """The file that the `unlabelled` setting names, tokenized, if it names one."""
-    if not config.unlabelled:
-        return []
-    files = gather(uploads.path_of(config.unlabelled))
-    return [Tokenizer(config).corpus(decode(file).split("\n")) for file in files]
+    return [Tokenizer(config).corpus(further_texts(config))] if config.unlabelled else []
 
 
 def _named_path(setting: str) -> Path | None:

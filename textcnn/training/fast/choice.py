@@ -15,7 +15,7 @@ from textcnn.model.network import PADDING
 from textcnn.training.fast.dense_steps import DenseSteps
 from textcnn.training.fast.packed_steps import PackedSteps
 from textcnn.training.objective import Objective
-from textcnn.training.plain_steps import PlainSteps
+from textcnn.training.plain_steps import PlainSteps, watching
 from textcnn.training.steps import Steps
 
 
@@ -50,11 +50,15 @@ def _objection(fast: Any, model: Model, config: RunConfig) -> Message | None:
 def _same_gradients(fast: Any, model: Model, config: RunConfig) -> bool:
     """On the CPU, whose arithmetic is exact here, and with the same dropout on both sides."""
     network, (ids, lengths) = checks.tiny_copy(model.network).train(), checks.tiny_batch()
-    config, rows = replace(config, adversarial=0, l2=0), np.arange(len(ids))
+    config, rows = replace(config, adversarial=0, l2=0, focus=0), np.arange(len(ids))
     objective = Objective(rows % 2, len(model.classes), config, torch.device("cpu"))
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(0)
-        objective.loss(network(ids, lengths), torch.from_numpy(rows)).backward()
+        with watching(network.output) as features:
+            logits = network(ids, lengths)
+        objective.loss(
+            logits, torch.from_numpy(rows), features[0], network.output.weight
+        ).backward()
         found = {name: each.grad for name, each in network.named_parameters()}
         tokens, offsets = checks.end_to_end(ids, lengths)
         steps = fast(replace(model, network=network), config, objective, offsets)

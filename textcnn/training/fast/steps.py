@@ -28,6 +28,6 @@ class FastSteps:
         return Gradients(self._optimizer.gradients, *self._by_words)
 
     def _logits_and_loss(self, pooled: Tensor, rows: Tensor) -> tuple[Tensor, Tensor]:
-        layers = self._optimizer.layers
-        logits = F.linear(F.dropout(pooled, self._dropout), layers.output, layers.output_bias)
-        return logits.detach(), self._objective.loss(logits, rows)
+        layers, features = self._optimizer.layers, F.dropout(pooled, self._dropout)
+        logits = F.linear(features, layers.output, layers.output_bias)
+        return logits.detach(), self._objective.loss(logits, rows, features, layers.output)
