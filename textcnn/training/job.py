@@ -49,6 +49,15 @@ def new_info(dataset: Dataset, config: RunConfig, name: str) -> Info:
     )  # fmt: skip
 
 
+def encodings_folder(dataset: Dataset) -> Path:
+    """Where a teacher's encodings are cached for a data set that no workspace stores."""
+    name = hashlib.sha256(dataset.name.encode(errors="replace")).hexdigest()[:16]
+    folder = paths.home() / "encodings" / name
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
 def score_run(run: Run, status: Status, model: Model, examples: dict[Split, Examples]) -> Status:
     """Score the final model on dev and test, keeping what it said of each row."""
     pooler, classes = Pooler(model), len(model.classes)
@@ -207,7 +216,9 @@ class _Job:
             if done - self.status.encoded[0] >= total / 100:
                 self.update(encoded=(done, total))
 
-        config, cache = self.run.info.config, self._encodings_folder(dataset)
+        config, cache = self.run.info.config, self.run.dataset_folder
+        if cache.name == OWN_DATA:  # a run's own folder may be handed on
+            cache = encodings_folder(dataset)
         taught = teach(dataset, config, device, cache, progress, self._should_stop)
         if taught is None:
             raise _StoppedEarlyError
@@ -215,15 +226,6 @@ class _Job:
         teacher = {"name": name, "origin": taught.origin, "texts": len(taught.texts)}
         self.update(teacher=teacher, encoded=(0, 0))
         return taught.texts, taught.probabilities
-
-    def _encodings_folder(self, dataset: Dataset) -> Path:
-        """The stored data set's. A run's own folder may be handed on, so it never holds them."""
-        if self.run.dataset_folder.name != OWN_DATA:
-            return self.run.dataset_folder
-        name = hashlib.sha256(dataset.name.encode(errors="replace")).hexdigest()[:16]
-        with suppress(OSError):
-            (paths.home() / "encodings" / name).mkdir(parents=True, exist_ok=True)
-        return paths.home() / "encodings" / name
 
     def _keep_best(self, trainer: Trainer, info: Info) -> Model | None:
         model = trainer.best_model()
