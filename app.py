@@ -16,5 +16,5 @@ app = st.App(
     middleware=server.MIDDLEWARE,
     routes=server.ROUTES,
     lifespan=server.lifespan,
-    on_script_error=shell.show_user_error,
+    on_script_error=shell.recover,
 )
