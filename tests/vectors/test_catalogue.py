@@ -92,9 +92,10 @@ def test_downloads_go_through_a_socks_proxy(web, socks, make_model, tmp_path):
 @pytest.mark.parametrize("scheme", ["socks", "socks4"])
 def test_a_proxy_of_an_unknown_kind_is_named(scheme, web, socks, monkeypatch):
     monkeypatch.setenv("ALL_PROXY", f"{scheme}://ann:secret@127.0.0.1:{socks.server_address[1]}")
-    with pytest.raises(UserError, match=r"proxy in ALL_PROXY.*socks5://") as raised:
-        catalogue.obtain("some/model")
-    assert "secret" not in str(raised.value)
+    for name in ("some/model", GLOVE):
+        with pytest.raises(UserError, match=r"proxy in ALL_PROXY.*socks5://") as raised:
+            catalogue.obtain(name)
+        assert "secret" not in str(raised.value)
 
 
 def test_a_model_that_the_hub_lacks(web, load):

@@ -116,7 +116,7 @@ def test_old_uploads_go_unless_a_run_names_them(idle_home, reviews):
     assert {"used.txt", "5.txt"} <= left
 
 
-@pytest.mark.parametrize("name", ["vectors", "unlabelled"])
+@pytest.mark.parametrize("name", ["vectors", "unlabelled", "teacher"])
 def test_a_students_run_opens_no_path_however_it_was_queued(idle_home, reviews, name):
     student, path = new_student(idle_home), idle_home / "private.txt"
     path.write_bytes(VECTORS)

@@ -34,8 +34,8 @@ MAX_TOKENS = 500_000
 # Raise this when the rules change, so that stored tokens are cut again.
 _RULES_VERSION = 1
 _SETTINGS = (
-    "unit", "lowercase", "stop_words", "strip_html", "mask_numbers", "mask_addresses",
-    "hide_private", "dictionary",
+    "lowercase", "stop_words", "strip_html", "mask_numbers", "mask_addresses", "hide_private",
+    "dictionary",
 )  # fmt: skip
 _CHUNK = re.compile("[^ ]+")
 
@@ -56,7 +56,12 @@ class Tokenizer:
         self._scanner = Scanner(config)
         self._dictionary = UserDictionary(config.dictionary, self._scanner)
         self._stop_words = _stop_words() if config.stop_words else frozenset()
-        settings = [_RULES_VERSION, *(getattr(config, name) for name in _SETTINGS)]
+        self._by_character = config.unit == "characters"
+        settings = [
+            _RULES_VERSION,
+            self._by_character,
+            *(getattr(config, name) for name in _SETTINGS),
+        ]
         self.key = hashlib.sha256(json.dumps(settings).encode()).hexdigest()[:12]
 
     def tokens(self, text: str) -> list[Token]:
@@ -109,7 +114,7 @@ class Tokenizer:
         """The words of each piece."""
         is_run = [is_han(piece) and piece not in self._dictionary.words for piece in pieces]
         runs = simplified_runs(list(compress(pieces, is_run)))
-        cuts = iter(runs) if self._config.unit == "characters" else cut_runs(runs)
+        cuts = iter(runs) if self._by_character else cut_runs(runs)
         for piece, cut in zip(pieces, is_run, strict=True):
             yield next(cuts) if cut else (piece,)
 

@@ -12,7 +12,7 @@ from textcnn.vectors import hub
 from textcnn.vectors.embeddings import encoder_files, model_files
 
 GENSIM_DATA = "https://github.com/RaRe-Technologies/gensim-data/releases/download"
-FILE_SUFFIXES = (".bin", ".txt", ".vec", ".gz", ".w2v", ".word", ".char")
+FILE_SUFFIXES = (".bin", ".txt", ".vec", ".w2v", ".word", ".char", ".gz", ".bz2", ".xz", ".zip")
 
 _HUB_NAME = re.compile(r"(?!.*(--|\.\.))\w([\w.-]{0,94}\w)?/\w([\w.-]{0,94}\w)?", re.ASCII)
 

@@ -60,6 +60,11 @@ def require_own_inputs(home: Path, workspace: Path, config: RunConfig) -> None:
         copies = (uploads.kept_at(owner, setting) for owner in (workspace, home / paths.SHARED))
         return uploads.is_upload(setting) and any(map(Path.is_file, copies))
 
+    if config.teacher and not is_provided(config.teacher):
+        raise UserError(
+            "{name} is not on this server for you. Ask your teacher to fetch it.",
+            name=config.teacher,
+        )
     missing = [config.unlabelled] if config.unlabelled else []
     if config.vectors not in ("", CORPUS_VECTORS) and not is_provided(config.vectors):
         missing.append(config.vectors)
