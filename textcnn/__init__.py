@@ -1,19 +1,25 @@
 """Train a TextCNN on English or Chinese text, and look inside it."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from textcnn.messages import UserError
 
 if TYPE_CHECKING:
     from textcnn.classifier import Classifier, load, train
+    from textcnn.estimator import TextCNNClassifier
 
-__all__ = ["Classifier", "UserError", "load", "train"]
+__all__ = ["Classifier", "TextCNNClassifier", "UserError", "load", "train"]
 
 
 def __getattr__(name: str) -> Any:
     # Importing torch takes a second, and `textcnn data` or `textcnn app` should not wait for it.
     if name in __all__:
-        from textcnn import classifier
-
-        return getattr(classifier, name)
+        module = "estimator" if name == "TextCNNClassifier" else "classifier"
+        return getattr(import_module(f"textcnn.{module}"), name)
     raise AttributeError(name)
+
+
+def __dir__() -> list[str]:
+    """So that a notebook completes the names above."""
+    return sorted({*globals(), *__all__})

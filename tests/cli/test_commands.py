@@ -15,12 +15,15 @@ SMALL = ["--filters", 8, "--set", "dim=16", "--set", "learning-rate=0.01", "--de
 
 def test_data_reports_rows_labels_and_skipped_lines(textcnn, tmp_path):
     path = tmp_path / "few.csv"
-    path.write_text("text,label\nfine film,good\ndull film,bad\nno label here,\n", encoding="utf-8")
+    path.write_text(
+        "text,label\nfine film,good\ndull film,bad\nno label here,\n,bad\n", encoding="utf-8"
+    )
     found = textcnn("data", path, "--json").json
     assert (found["rows"], found["labels"]) == (2, {"bad": 1, "good": 1})
-    assert [row["line"] for row in found["skipped"]] == [4]
+    assert [row["line"] for row in found["skipped"]] == [5]
+    assert found["unlabelled"] == 1
     assert found["head"][0] == {"text": "fine film", "labels": ["good"]}
-    assert "It has no label." in textcnn("data", path).out
+    assert "It has no text." in textcnn("data", path).out
 
 
 def test_train_learns_and_reports_on_standard_error(textcnn, reviews_csv, tmp_path):
@@ -46,6 +49,33 @@ def test_predict_answers_every_row_in_order(textcnn, classifier, tmp_path):
     assert sum(rows[0]["probabilities"].values()) == pytest.approx(1)
     [alone] = textcnn("predict", classifier.run.folder, "quite bad", "--json").json
     assert alone["probabilities"] == pytest.approx(rows[0]["probabilities"], abs=1e-6)
+
+
+def test_predict_reads_a_file_by_the_columns_learnt_from(textcnn, reviews, tmp_path):
+    path, run = tmp_path / "tickets.csv", tmp_path / "run"
+    reply = "Thank you for writing to us and we will look into ticket {} very soon"
+    rows = [f"{t},{reply.format(n)},{reviews.labels(n)[0]}" for n, t in enumerate(reviews.texts)]
+    path.write_text("\n".join(["question,answer,intent", *rows]))
+    trained = textcnn("train", path, "--text", "question", "--out", run, "--epochs", 1, *SMALL)
+    assert all(column in trained.err for column in ("question", "answer", "intent"))
+    shutil.rmtree(run / "data")
+    done = textcnn("predict", run, "--file", path, "--json")
+    assert [row["text"] for row in done.json] == reviews.texts
+    assert "question" in done.err
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "texts"),
+    [
+        ("new.txt", "5 stars\n4 stars\n1 star\n", ["5 stars", "4 stars", "1 star"]),
+        ("new.txt", "good, really\n\nbad, quite\n", ["good, really", "", "bad, quite"]),
+        ("new.csv", "text\nreally good\n\nquite bad\n", ["really good", "", "quite bad"]),
+    ],
+)
+def test_predict_gives_each_line_one_answer(textcnn, classifier, tmp_path, name, content, texts):
+    (tmp_path / name).write_text(content)
+    rows = textcnn("predict", classifier.run.folder, "--file", tmp_path / name, "--json").json
+    assert [row["text"] for row in rows] == texts
 
 
 def test_predict_notes_doubt_by_the_runs_threshold_or_the_one_given(textcnn, classifier, tmp_path):

@@ -47,7 +47,7 @@ def answer(
 ) -> Answers:
     model, corpus = pooler.model, tokenizer.corpus(texts)
     logits = np.empty((len(texts), len(model.classes)), np.float32)
-    windows = np.empty((len(texts), 2), np.int64)
+    windows = np.zeros((len(texts), 2), np.int64)
     lengths, phrases, first = corpus.lengths, [], 0
 
     def record(some: np.ndarray, found: Features) -> None:
@@ -57,7 +57,10 @@ def answer(
 
     for first in range(0, len(texts), _TEXTS_PER_STEP):
         end = min(first + _TEXTS_PER_STEP, len(texts))
-        pooler.visit(corpus.take(np.arange(first, end)), record)
+        if model.is_textbook:
+            pooler.visit(corpus.take(np.arange(first, end)), record)
+        else:  # an edited network answers, but has no windows to show
+            logits[first:end] = pooler.logits(corpus.take(np.arange(first, end)))
         for row, (start, stop) in enumerate(windows[first:end].tolist(), first):
             ids = corpus.ids[corpus.offsets[row] + start : corpus.offsets[row] + stop]
             words = [corpus.words[each] for each in ids.tolist()]
@@ -126,9 +129,8 @@ def _key_windows(
     layers, winners = model.layers, found.winners.numpy()
     if model.thresholds is not None:
         logits = np.where(logits > model.thresholds, logits, -np.inf)
-    gains = found.pooled.numpy() - model.activate(
-        layers.bias.numpy()
-    )  # over a text of zero vectors
+    # Over a text of zero vectors.
+    gains = found.pooled.numpy() - model.activate(layers.bias.numpy())
     shares = gains * layers.output.numpy()[logits.argmax(1)]  # [text, feature]
 
     starts = winners.astype(np.int64) - model.filter_margins

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from textcnn.cli import app, data, fetch, inspect, predict, share, study, train
+from textcnn.cli import app, data, evaluate, export, fetch, inspect, predict, share, study, train
 from textcnn.cli.output import plain_words
 from textcnn.messages import UserError
 
@@ -22,6 +22,8 @@ commands.command()(train.train)
 commands.command()(predict.predict)
 commands.command()(inspect.explain)
 commands.command()(inspect.filters)
+commands.command()(evaluate.evaluate)
+commands.command()(export.export)
 commands.command()(study.study)
 commands.command()(fetch.fetch)
 commands.command()(share.share)

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from textcnn.cli import options as o
 from textcnn.cli.opening import open_classifier
-from textcnn.cli.output import print_json, print_table, printable
+from textcnn.cli.output import note, print_json, print_table, printable
 
 _METHODS = "exact, integrated-gradients, saliency, input-x-gradient, occlusion or shapley-sampling."
 
@@ -15,15 +15,17 @@ _METHODS = "exact, integrated-gradients, saliency, input-x-gradient, occlusion o
 def explain(
     folder: o.RunFolder,
     text: Annotated[str, Argument(metavar="TEXT")],
-    label: Annotated[str | None, Option(help="The class; by default the likeliest.")] = None,
+    label: Annotated[str | None, Option(help="The class; by default the answer.")] = None,
     method: Annotated[str, Option(help=_METHODS)] = "exact",
     as_json: o.Json = False,
 ) -> None:
     """Show what each word adds to a class's logit."""
     found = open_classifier(folder).explain(text, label, method)
     if as_json:
-        print_json(asdict(found))
+        print_json(asdict(found) | {"note": found.note})
         return
+    if found.note:
+        note(f"Note: {found.note}")
     print(
         f"{printable(found.label)}: logit {found.logit:+.3f}, baseline {found.baseline_logit:+.3f}"
     )

@@ -1,24 +1,19 @@
 """Results go to standard output, and progress to standard error."""
 
 import json
-import re
 import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from textcnn.display import note, printable
 from textcnn.runs.storage import storage_advice
 
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+__all__ = ["note", "plain_words", "print_json", "print_table", "printable"]
 
 
 def print_json(value: Any) -> None:
     # JSON is UTF-8 whatever the terminal's encoding is.
     sys.stdout.buffer.write(json.dumps(value, ensure_ascii=False).encode(errors="replace") + b"\n")
-
-
-def printable(text: object) -> str:
-    """Users' text cannot move the cursor or start a line."""
-    return _CONTROL.sub(" ", str(text))
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -29,10 +24,6 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     for *cells, last in table:
         padded = (c + " " * (width - cell_len(c)) for c, width in zip(cells, widths, strict=True))
         print(*padded, last, sep="  ")
-
-
-def note(text: object) -> None:
-    print(printable(text), file=sys.stderr, flush=True)
 
 
 def plain_words(error: Exception) -> str:

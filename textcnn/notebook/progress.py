@@ -1,0 +1,56 @@
+"""Training as it happens: lines in a terminal, and in a notebook the curves."""
+
+import sys
+import time
+from collections.abc import Sequence
+
+from textcnn.analysis import summary
+from textcnn.display import note
+from textcnn.messages import Message
+from textcnn.runs.records import CurvePoint, Epoch
+from textcnn.runs.run import Run
+
+_SECONDS_BETWEEN_DRAWINGS = 0.4
+
+
+def watching(remarks: Sequence[Message]) -> "Lines | Curves":
+    """Shows `remarks`, on the data and the settings, at once."""
+    ipython = sys.modules.get("IPython")
+    in_notebook = ipython is not None and hasattr(ipython.get_ipython(), "kernel")
+    return Curves(remarks) if in_notebook else Lines(remarks)
+
+
+class Lines:
+    def __init__(self, remarks: Sequence[Message]) -> None:
+        for remark in remarks:
+            note(remark)
+
+    def hear(self, event: CurvePoint | Epoch) -> None:
+        if isinstance(event, Epoch):
+            note(summary.epoch_line(event))
+
+    def finish(self, run: Run) -> None:
+        for line in (*summary.facts(run), *summary.cautions(run)):
+            note(line)
+
+
+class Curves:
+    """One output, drawn again in place, so that a saved notebook keeps only the last picture."""
+
+    def __init__(self, remarks: Sequence[Message]) -> None:
+        from IPython.display import display
+
+        from textcnn.notebook.views import Training
+
+        self._training, self._drawn = Training(remarks), time.monotonic()
+        self._output = display(self._training, display_id=True)
+
+    def hear(self, event: CurvePoint | Epoch) -> None:
+        self._training.events.append(event)
+        if time.monotonic() > self._drawn + _SECONDS_BETWEEN_DRAWINGS:
+            self._output.update(self._training)
+            self._drawn = time.monotonic()
+
+    def finish(self, run: Run) -> None:
+        self._training.run = run
+        self._output.update(self._training)
