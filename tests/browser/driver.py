@@ -126,6 +126,7 @@ class Tab:
 
     def follow(self, name="", **address):
         """Another address in the same browser."""
+        name = "" if name == "playground" else name  # which is the home page
         self.page.goto(f"{self.server.url}/{name}?{urlencode(address)}")
         if self.page.locator("#code").count():  # a class's server
             self.page.fill("#code", self.server.join_code.lower())
