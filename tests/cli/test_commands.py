@@ -9,6 +9,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from textcnn import paths
+from textcnn.data.reading import read_dataset
+from textcnn.data.report import report
+from textcnn.runs.run import Run
 
 SMALL = ["--filters", 8, "--set", "dim=16", "--set", "learning-rate=0.01", "--device", "cpu"]
 
@@ -31,6 +34,31 @@ def test_train_learns_and_reports_on_standard_error(textcnn, reviews_csv, tmp_pa
     assert (done.json["train_rows"], done.json["device"]) == (320, "cpu")
     assert done.json["epochs"] == done.err.count("dev accuracy")
     assert done.json["test"]["accuracy"] > 0.9 < done.json["dev"]["macro_f1"]
+
+
+def test_train_offers_a_teacher_and_warns_of_its_test_rows(textcnn, reviews_csv, tmp_path):
+    header, *rows = reviews_csv.read_text(encoding="utf-8").split("\n")
+    (tmp_path / "again.csv").write_text("\n".join([header, *rows[:30]]))
+    reviews_csv.write_text("\n".join([header, *rows, "fine film,", "dull film,"]))
+    options = "--test", tmp_path / "again.csv", "--set", "fast=off", "--epochs", 3, *SMALL
+    done = textcnn("train", reviews_csv, "--out", tmp_path / "run", *options)
+    assert "2 rows have no label" in done.err
+    assert "textcnn fetch all-MiniLM-L6-v2" in done.err
+    assert str(report(read_dataset(reviews_csv, test=tmp_path / "again.csv"))[-1]) in done.err
+    assert "rests on only 30 rows" in done.out
+    status = Run(tmp_path / "run").status
+    assert str(status.path_reason) in done.out
+    assert f"Filters needed: {status.filters_needed:g} " in done.out
+
+
+@pytest.mark.parametrize(("rare", "warned"), [(3, True), (100, False)])
+def test_a_rare_class_makes_many_test_rows_too_few(textcnn, tmp_path, rare, warned):
+    rows = [f"w{n} {'odd,rare' if n < 4 * rare else 'usual,common'}" for n in range(2000)]
+    for name, part in (("a.csv", rows[1::4] + rows[2::4]), ("b.csv", rows[::4])):
+        (tmp_path / name).write_text("\n".join(["text,label", *part]))
+    files = tmp_path / "a.csv", "--test", tmp_path / "b.csv"
+    done = textcnn("train", *files, "--out", tmp_path / "run", "--epochs", 1, *SMALL, "--json")
+    assert any("too few test rows" in line for line in done.json["warnings"]) == warned
 
 
 def test_a_mode_without_vectors_says_that_it_uses_the_corpus(textcnn, reviews_csv, tmp_path):

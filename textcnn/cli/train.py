@@ -47,7 +47,7 @@ def train(
         more = {"mode": config.mode, "out": str(out), "warnings": cautions}
         print_json(status.to_json() | said | more)
         return
-    print(*summary.facts(run), printable(f"The model is in {out}"), "", sep="\n")
+    print(*map(printable, [*summary.facts(run), f"The model is in {out}", ""]), sep="\n")
     scored = [("dev", status.dev, status.dev_majority), ("test", status.test, status.test_majority)]
     print_table(
         ["", "rows", "accuracy", "macro-F1", "micro-F1", "majority class: accuracy, macro-F1"],
