@@ -21,7 +21,8 @@ def is_demo(run: Run) -> bool:
 def ensure_demos(workspace: Workspace, *, retry: bool = False) -> dict[str, Run]:
     """The demo of each language, queued now if it is missing or was cut short without a model.
 
-    A class has one of each, shared. With `retry`, one that failed is queued again too.
+    A class has one of each, shared. With `retry`, as when the app starts, so is one that failed or
+    that today's network.py would answer differently.
     """
     owner = workspace.shared or workspace
     with _checking:
@@ -34,11 +35,20 @@ def ensure_demos(workspace: Workspace, *, retry: bool = False) -> dict[str, Run]
     return demos
 
 
+def _will_do(run: Run, retry: bool) -> bool:
+    state = run.status.state
+    if state is State.DAMAGED:
+        return False
+    if not run.has_model:
+        return state is not State.INTERRUPTED and not (retry and state is State.FAILED)
+    from textcnn.runs.weights import can_load
+
+    return not retry or state.active or can_load(run)
+
+
 def _demo(workspace: Workspace, language: str, retry: bool) -> Run:
     if (run := workspace.run(DEMOS[language])) is not None:
-        state = run.status.state
-        cut_short = state is State.INTERRUPTED or (retry and state is State.FAILED)
-        if state is not State.DAMAGED and (run.has_model or not cut_short):
+        if _will_do(run, retry):
             return run
         workspace.delete(run)
     from textcnn.data.samples import load_sample
