@@ -1,11 +1,17 @@
 import numpy as np
 import pytest
 
-from tests.networks import corpus_of
+from tests.networks import PAIRS, corpus_of
 from tests.paper import TEXTS, paper_model, paper_survey
 from textcnn.analysis import filters
 from textcnn.analysis.switching import switch_off
 from textcnn.data.dataset import Split
+from textcnn.model.trace import trace
+from textcnn.text.tokenizer import Token
+
+
+def traced(model, letters):
+    return trace(model, letters, [Token(each, at, at + 1) for at, each in enumerate(letters)])
 
 
 def test_activations_firing_rates_and_dead_filters():
@@ -34,8 +40,27 @@ def test_the_less_important_of_two_twins_is_the_duplicate(monkeypatch, block):
     assert survey.similar(3) == []
 
 
-def test_a_phrase_is_liked_in_proportion_to_each_filters_best():
-    assert paper_survey().liking(np.array([2, 3, 4, 0])).tolist() == [0.5, 1, 0.5, 0]
+@pytest.mark.parametrize(("pooling", "activation"), PAIRS)
+def test_every_pair_has_the_traces_activations_and_fires_on_the_same_windows(pooling, activation):
+    model = paper_model(pooling=pooling, activation=activation)
+    survey = paper_survey(model=model)
+    pooled = np.array([traced(model, text).pooled for text in TEXTS])
+    assert survey.activations == pytest.approx(pooled, abs=1e-6)
+    assert survey.firing_rate.tolist() == [5 / 8, 4 / 8, 5 / 8, 0]
+    assert survey.importance == pytest.approx(pooled.std(0) * [1, 2, 0.25, 5], abs=1e-5)
+    assert survey.ngrams[0][0][:2] == (("a", "b"), pytest.approx(model.activate(4.0)))
+    # Filter 3 scores -9 or -8: nothing to ReLU, next to nothing to tanh, but a signal to identity.
+    assert survey.dead.tolist() == [False, False, False, activation != "identity"]
+    assert [each.words[0] for each in survey.ngrams[3][:1]] == (
+        [] if activation == "relu" else ["a"]
+    )
+
+
+def test_a_filter_that_fires_alike_on_every_text_is_dead():
+    model = paper_model(activation="tanh")
+    model.layers.bias[3] = 30
+    survey = paper_survey(model=model)
+    assert (survey.firing_rate[3], survey.dead[3]) == (1, True)
 
 
 def test_a_large_corpus_is_sampled_but_a_filter_that_fires_once_is_not_dead(monkeypatch):

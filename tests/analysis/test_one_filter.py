@@ -3,8 +3,9 @@ from itertools import product
 import numpy as np
 import pytest
 import torch
+from torch import nn
 
-from tests.networks import blank_model, corpus_of, random_model
+from tests.networks import PAIRS, blank_model, corpus_of, random_model
 from tests.paper import paper_model, paper_survey
 from textcnn.analysis.filters import Survey
 from textcnn.analysis.one_filter import FilterStudy, Match, best_words, find_threshold
@@ -66,7 +67,7 @@ def test_a_negative_ngram_would_pass_but_for_one_word():
     assert FilterStudy(paper_survey(), 0).negatives == []
 
 
-def test_families_fill_different_slots():
+def test_patterns_fill_different_slots():
     config = configure(widths=2, filters=1, padding="valid")
     model = blank_model(config, "abcdwxyzmn", 2, ("no", "yes"))
     strengths = torch.tensor([3.0, 3.1, 3.2, 3.3, 0, 0, 0, 0, 0, 0])
@@ -74,24 +75,45 @@ def test_families_fill_different_slots():
     model.layers.filters[:, 0] = torch.eye(2)
     model.layers.output[1] = 1
     early, late = ["am", "bm", "cm", "dn"], ["mw", "mx", "ny", "nz"]
-    first, second = FilterStudy(paper_survey(early + late, model), 0).families
+    first, second = FilterStudy(paper_survey(early + late, model), 0).patterns
     assert (sorted(spelt(first.members)), sorted(spelt(second.members))) == (early, late)
     assert first.slots == pytest.approx((3.15, 0))
     assert second.slots == pytest.approx((0, 1.575))
 
 
+@pytest.mark.parametrize(("pooling", "activation"), PAIRS)
+def test_the_threshold_is_a_window_that_fires_and_the_bands_hold_all_that_is_heard(
+    pooling, activation
+):
+    model = paper_model(pooling=pooling, activation=activation)
+    study = FilterStudy(paper_survey(model=model), 0, purity=0.01)
+    # The strongest windows score 4 4 3 2 -1 -3 4 0.
+    assert study.threshold.activation == pytest.approx(model.activate(2.0))
+    assert study.threshold.coverage == 5 / 8
+    assert sum(band.share for band in study.bands()) == (5 / 8 if activation == "relu" else 1)
+
+
 def test_a_dead_filter_and_one_that_is_off():
     dead = FilterStudy(paper_survey(), 3)
-    assert (dead.top, dead.bands(), dead.families, dead.negatives) == ([], [], [], [])
+    assert (dead.top, dead.bands(), dead.patterns, dead.negatives) == ([], [], [], [])
     assert dead.threshold is None
     off = FilterStudy(paper_survey(model=switch_off(paper_model(), [1])), 1, purity=0.1)
     assert off.threshold is None
     assert spelt(off.top)[0] == "cc"
 
 
-@pytest.mark.parametrize(("mode", "padding"), list(product(MODES, ["valid", "full"])))
-def test_every_match_has_the_readable_networks_activation(mode, padding):
-    model = random_model(configure(mode=mode, padding=padding, widths=(1, 3), filters=2, dim=4))
+@pytest.mark.parametrize(
+    "settings",
+    [{"mode": mode, "padding": padding} for mode, padding in product(MODES, ["valid", "full"])]
+    + [{"pooling": pooling, "activation": activation} for pooling, activation in PAIRS[1:]]
+    + [{"pooling": "max", "activation": "gelu"}, {"pooling": "mean", "activation": "gelu"}],
+)
+def test_every_match_has_the_readable_networks_activation(settings):
+    gelu = settings.get("activation") == "gelu"
+    own = {"activation": None} if gelu else {}
+    model = random_model(configure(widths=(1, 3), filters=2, dim=4, **settings | own))
+    if gelu:
+        model.network.activation = nn.GELU()
     model.layers.bias.abs_()  # so that even the empty text fires
     texts = ["", "a", "gb", "abcdefg", "g?fe", "ccc", "dbafge", "ea"]
     survey = Survey(Pooler(model), corpus_of(texts))

@@ -33,6 +33,19 @@ def test_the_score_without_some_filters_counts_every_dev_text(monkeypatch, off, 
     assert editor.dev_scores(editor.without(off)).accuracy == right / 8
 
 
+@pytest.mark.parametrize("activation", ["tanh", "identity"])
+def test_where_zero_is_no_silence_a_filter_that_is_off_leaves_its_average(activation):
+    # Filter 3 never fires, yet pushes every text far towards "yes"; the output bias undoes that.
+    model = paper_model(activation=activation)
+    model.layers.filters[:, 3] = 0
+    model.layers.output_bias.sub_(model.layers.output[:, 3] * float(model.activate(-9.0)))
+    said = readable_logits(model, TEXTS).argmax(1).numpy()
+    examples = Examples(corpus_of(TEXTS), said)
+    edited = Editor(Pooler(model), configure(), examples, examples).without([3])
+    assert set(said) == {0, 1}
+    assert readable_logits(edited, TEXTS).argmax(1).tolist() == said.tolist()
+
+
 def test_a_refit_makes_up_for_the_missing_filter_and_leaves_it_off():
     # Without filter 0, its weak twin is outvoted on "cab" and "acab" until it gets a larger weight.
     texts, targets = ["cab", "acab", "ac", "cc", "ab", "dd"] * 5, np.array([1, 1, 0, 0, 1, 0] * 5)

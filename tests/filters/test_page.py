@@ -11,6 +11,7 @@ from textcnn.classifier import Classifier
 from textcnn.data.dataset import Dataset, Split
 from textcnn.runs.run import Run
 from textcnn.runs.weights import save_weights
+from textcnn.workspace.editing import Switches, write_switches
 
 DEAD = 5
 
@@ -25,6 +26,11 @@ def model(trained, reviews):
     return Classifier(run)
 
 
+@pytest.fixture(autouse=True)
+def all_on(model, workspace):
+    write_switches(workspace, model.run, Switches())
+
+
 def traces(classifier, split):
     """The readable network's account of each text."""
     dataset = classifier.dataset
@@ -37,11 +43,16 @@ def pooled(model):
 
 
 def numbers(cells):
-    return [float(text.replace("−", "-").strip("%→ \n")) for text in cells.all_inner_texts()]
+    return [float(text.replace("−", "-").strip("%→ \n<>")) for text in cells.all_inner_texts()]
 
 
 def listed(page):
-    return [int(number) for number in numbers(page.locator(".lab-filter-table tbody th"))]
+    return [
+        int(number)
+        for number in re.findall(
+            r"Filter (\d+)", " ".join(page.locator(".lab-filters tbody th").all_inner_texts())
+        )
+    ]
 
 
 def open_view(tab, name):
@@ -49,8 +60,40 @@ def open_view(tab, name):
     tab.idle()
 
 
-def test_the_overview_sorts_searches_and_marks(tab, model, pooled):
+def test_a_family_opens_and_switches_off_as_one_and_the_place_is_kept(tab, model, demo):
     page = tab.open("filters", run=model.run.id)
+    family, strip = page.locator("tr.family").first, page.locator(".lab-off-strip")
+    tab.expect(family.locator("mark").first).to_contain_text(re.compile("GOOD|BAD|REALLY|QUITE"))
+    family.locator("th").click()
+    count, members = int(family.locator("th").inner_text().split()[0]), page.locator("tr.member")
+    tab.expect(members).to_have_count(count)
+    family.get_by_role("switch").click()
+    tab.expect(page.locator("tr.member.off")).to_have_count(count)
+
+    members.first.locator("th").click()
+    tab.expect(page.get_by_text("Top n-grams")).to_be_visible()
+    page.get_by_role("switch").click()
+    tab.expect(strip).to_contain_text(f"Filters off: {count - 1}")
+    page.go_back()
+    tab.expect(family).to_contain_text(f"{count - 1} off")
+    tab.reload()
+    tab.expect(page.locator("tr.member.off")).to_have_count(count - 1)
+    tab.choose("Model", demo.info.name)
+    tab.expect(strip).to_have_count(0)
+    page.locator(".lab-filter-table .lab-switch").first.click()
+    box = page.locator(".lab-filter-table").bounding_box()
+    assert box["y"] + box["height"] <= strip.bounding_box()["y"]
+    tab.press("All back on")
+    tab.follow("filters", run=model.run.id, view="switches")
+    picked = page.locator(".st-key-lab-off-picker")
+    before = set(re.findall(r"Filter \d+", picked.text_content()))
+    tab.press("Top tenth")
+    assert len(before) == count - 1
+    assert before < set(re.findall(r"Filter \d+", picked.text_content()))
+
+
+def test_the_table_sorts_searches_and_marks(tab, model, pooled):
+    page = tab.open("filters", run=model.run.id, view="table")
     rows = page.locator(".lab-filter-table tbody tr")
     tab.expect(rows).to_have_count(16)
     importance = pooled.std(0) * model.model.layers.output.abs().numpy().max(0)
@@ -60,29 +103,32 @@ def test_the_overview_sorts_searches_and_marks(tab, model, pooled):
     assert numbers(rows.locator(".firing")) == pytest.approx(
         100 * (pooled > 0).mean(0)[order], abs=0.51
     )
-    tab.expect(rows.first.locator("mark")).to_contain_text(re.compile("REALLY GOOD|QUITE BAD"))
     tab.expect(rows.last.locator(".lab-mark")).to_have_text("dead")
     twin = rows.filter(has=page.locator(".lab-mark.copy")).first
     original = int(twin.locator(".lab-mark").inner_text().split()[-1])
     assert (
-        np.corrcoef(pooled[:, original], pooled[:, int(twin.locator("th").inner_text())])[0, 1]
+        np.corrcoef(
+            pooled[:, original], pooled[:, int(twin.locator("th").inner_text().split()[-1])]
+        )[0, 1]
         > 0.9
     )
 
     page.locator("th.filter button").click()
-    tab.expect(rows.locator("th")).to_have_text([str(number) for number in range(16)])
+    tab.expect(rows.locator("th")).to_have_text([f"Filter {number}" for number in range(16)])
     page.locator("th.filter button").click()
-    tab.expect(rows.first.locator("th")).to_have_text("15")
+    tab.expect(rows.first.locator("th")).to_have_text("Filter 15")
 
-    page.get_by_role("textbox", name="Which filters like").fill("quite bad <b>")
+    page.get_by_role("textbox", name="Which filters detect").fill("quite bad <b>")
     tab.expect(page.get_by_text("the model does not know: <, b, >")).to_be_visible()
-    liking = 100 * model.trace("quite bad <b>").pooled / np.maximum(pooled.max(0), 1e-9)
-    assert listed(page)[0] == liking.argmax()
-    assert numbers(rows.locator(".match")) == pytest.approx(liking[listed(page)], abs=0.51)
+    lifts = model.trace("quite bad <b>").pooled - pooled.mean(0)
+    matches, order = lifts * model.model.layers.output.numpy()[0], listed(page)
+    assert order[0] == matches.argmax()
+    assert numbers(rows.locator(".match")) == pytest.approx(matches[order], abs=0.006)
+    tab.expect(rows.first.locator(".window mark")).to_contain_text("bad")
 
     rows.first.click()
     tab.expect(page.get_by_text("Top n-grams")).to_be_visible()
-    assert tab.address["filter"] == str(liking.argmax())
+    assert tab.address["filter"] == str(order[0])
 
 
 def test_the_heatmap_holds_the_activations_and_opens_a_filter(tab, model):
@@ -127,7 +173,7 @@ def test_one_filter_shows_the_readable_networks_numbers(tab, model, pooled):
     tab.expect(reading).to_contain_text(
         f"{(pooled[:, feature] >= threshold - 1e-5).mean():.1%} of all"
     )
-    for title in ("From strong to weak", "Negative n-grams", "N-gram families", "Similar filters"):
+    for title in ("From strong to weak", "Negative n-grams", "Slot patterns", "Similar filters"):
         tab.expect(page.get_by_role("heading", name=title)).to_be_visible()
 
     phrase = "wba " * 150 + " ".join(window).title() + " zzz" * 150
@@ -194,7 +240,7 @@ def test_switching_off_shows_its_effect_and_saves_a_run(tab, model, workspace):
     assert previewed == f"{Classifier(saved).predict(sentence)[0].probabilities['positive']:.1%}"
     assert np.flatnonzero(switched_off(Classifier(saved).model)).tolist() == sorted({*off, DEAD})
     tab.expect(page.locator(".dev .score").first).to_have_text(f"{saved.status.dev.accuracy:.1%}")
-    open_view(tab, "Overview")
+    open_view(tab, "One by one")
     tab.expect(page.locator(".lab-mark", has_text="off")).to_have_count(len({*off} - {DEAD}))
 
 
@@ -205,7 +251,7 @@ def test_chinese_texts_with_many_labels_and_markup_fit_the_screen(tab, trained):
     labels = [sorted({names[first], names[second]}) for first, second in pairs]
     dataset = Dataset.from_texts("主题", texts, labels)
     run = trained(dataset, unit="characters", padding="valid", widths="2,9", filters=25)
-    page = tab.open("filters", run=run.id, language="zh")
+    page = tab.open("filters", run=run.id, language="zh", view="table")
     rows = page.locator(".lab-filter-table tbody tr")
     tab.expect(rows).to_have_count(40)
     tab.press("显示更多")
@@ -213,7 +259,7 @@ def test_chinese_texts_with_many_labels_and_markup_fit_the_screen(tab, trained):
     assert set(rows.locator(".lab-class").all_inner_texts()) <= set(names)
     open_view(tab, "热力图")
     tab.expect(tab.chart("activations").locator(".ytick").first).to_contain_text("<b>$类别")
-    open_view(tab, "总览")
+    open_view(tab, "逐个查看")
     rows.filter(has=page.locator("td.width", has_text="9")).first.click()
     tab.chart("histogram")
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")

@@ -28,6 +28,11 @@ def test_neighbours_similarity_movement_and_the_map(tab, trained, reviews):
         assert shown.locator("th").all_inner_texts() == [words[at] for at in closest]
         assert numbers(shown.locator(".value")) == pytest.approx(expected[closest], abs=0.006)
 
+    distances = np.linalg.norm(tables[1] - tables[0], axis=1)[1:]
+    own = distances[words.index("good")]
+    moved = page.get_by_text(f"Training moved “good” by {own:.2f}")
+    tab.expect(moved).to_contain_text(f"no. {(distances >= own).sum()} of {len(words)} words")
+
     page.get_by_role("textbox", name="Second word").fill("Really")
     tab.expect(page.get_by_text("“good” and “really”")).to_be_visible()
     expected = [each[words.index("really")] for each in alike]
@@ -41,7 +46,6 @@ def test_neighbours_similarity_movement_and_the_map(tab, trained, reviews):
     tab.expect(page.locator(".warning .lab-chip")).to_have_text(["quite", "bad"])
 
     open_view(tab, "Moved most")
-    distances = np.linalg.norm(tables[1] - tables[0], axis=1)[1:]
     farthest = words[distances.argmax()]
     tab.expect(page.locator(".lab-moves tbody th").first).to_have_text(farthest)
     assert numbers(page.locator(".lab-moves .value")) == pytest.approx(
@@ -81,7 +85,12 @@ def test_a_static_run_says_that_nothing_moved(tab, trained, reviews, tmp_path):
     tab.expect(page.locator(".lab-neighbours")).to_have_count(1)
     tab.expect(page.locator(".lab-neighbours")).to_contain_text("good")
     tab.expect(page.locator(".lab-angle b")).to_have_text("1.00")
+    lacked = page.get_by_text("没有预训练词向量")
+    tab.expect(lacked).to_have_count(0)
+    tab.follow("words", run=run.id, word="really", language="zh")
+    tab.expect(lacked).to_contain_text("really")
     open_view(tab, "移动最多")
+    tab.reload()
     tab.expect(page.get_by_text("词向量被冻结，没有移动")).to_be_visible()
     tab.expect(page.locator(".lab-moves")).to_have_count(0)
 

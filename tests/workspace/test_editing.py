@@ -7,6 +7,7 @@ import pytest
 import torch
 
 from textcnn.analysis.filters import switched_off
+from textcnn.charts.filters.source import Source
 from textcnn.charts.filters.switching import effects
 from textcnn.classifier import Classifier, train_dataset
 from textcnn.data.dataset import Dataset
@@ -14,7 +15,6 @@ from textcnn.messages import UserError
 from textcnn.runs.records import State, Status
 from textcnn.runs.run import Run
 from textcnn.runs.weights import load_start_vectors
-from textcnn.ui.filters.source import Source
 from textcnn.workspace import editing
 from textcnn.workspace.editing import save_without
 from textcnn.workspace.workspace import Workspace

@@ -1,7 +1,7 @@
 """What every filter does over many texts: its class, importance, firing rate and near-duplicates.
 
 The terms follow Jacovi, Sar Shalom and Goldberg, "Understanding Convolutional Neural Networks for
-Text Classification", 2018.
+Text Classification", 2018. A filter fires on a window whose score, with the bias, is above zero.
 """
 
 from functools import cached_property
@@ -20,15 +20,16 @@ from textcnn.text.corpus import Corpus
 # A larger corpus is sampled, so that memory and waiting stay bounded.
 MOST_ACTIVATIONS, MOST_TOKENS = 2**22, 2**20
 DUPLICATE_CORRELATION = 0.9
-_FILTERS_PER_BLOCK = 512
+_FILTERS_PER_BLOCK, _NO_SPREAD = 512, 1e-6
 
 
 class Pooled(NamedTuple):
-    """Some texts of a corpus after max-pooling."""
+    """Some texts of a corpus after pooling."""
 
     rows: np.ndarray  # [text], positions in the corpus
-    activations: np.ndarray  # [text, feature], after bias and ReLU
-    windows: np.ndarray  # [text, feature], the winning window's number
+    activations: np.ndarray  # [text, feature], what the output layer gets
+    scores: np.ndarray  # [text, feature], of the strongest window, with the bias
+    windows: np.ndarray  # [text, feature], that window's number
 
 
 def sample_rows(corpus: Corpus, most: int, most_tokens: float = np.inf) -> np.ndarray:
@@ -40,14 +41,14 @@ def sample_rows(corpus: Corpus, most: int, most_tokens: float = np.inf) -> np.nd
 
 def pool(pooler: Pooler, corpus: Corpus, rows: np.ndarray | None = None) -> Pooled:
     """Without `rows`, as many texts as the limits allow."""
-    features = len(pooler.model.layers.bias)
+    bias = pooler.model.layers.bias.numpy()
     if rows is None:
-        rows = sample_rows(corpus, MOST_ACTIVATIONS // features, MOST_TOKENS)
-    shape = len(rows), features
-    pooled = Pooled(rows, np.empty(shape, np.float32), np.empty(shape, np.int32))
+        rows = sample_rows(corpus, MOST_ACTIVATIONS // len(bias), MOST_TOKENS)
+    pooled = Pooled(rows, *(np.empty((len(rows), len(bias)), kind) for kind in ("f4", "f4", "i4")))
 
     def keep(at: np.ndarray, found: Features) -> None:
         pooled.activations[at] = found.pooled.numpy()
+        pooled.scores[at] = found.scores.numpy() + bias
         pooled.windows[at] = found.winners.numpy()
 
     if len(rows):
@@ -75,7 +76,7 @@ class Survey:
 
     def __init__(self, pooler: Pooler, corpus: Corpus) -> None:
         self.pooler, self.model, self.corpus = pooler, pooler.model, corpus
-        self.rows, self.activations, self.windows = pool(pooler, corpus)
+        self.rows, self.activations, self.scores, self.windows = pool(pooler, corpus)
 
     @cached_property
     def ngrams(self) -> list[list[Ngram]]:
@@ -84,13 +85,23 @@ class Survey:
 
     @cached_property
     def peaks(self) -> np.ndarray:
-        """The highest activation."""
+        """The highest activation of any window."""
         return np.array([found[0].activation if found else 0 for found in self.ngrams])
 
     @cached_property
     def firing_rate(self) -> np.ndarray:
-        """The share of texts with an activation above zero."""
-        return (self.activations > 0).mean(0)
+        """The share of texts in which it fires on some window."""
+        return (self.scores > 0).mean(0)
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        """The size of its largest output weight."""
+        return np.abs(output_weights(self.model)).max(0)
+
+    @cached_property
+    def usual(self) -> np.ndarray:
+        """The mean over texts of its strongest window's activation."""
+        return self.model.activate(self.scores).mean(0)
 
     @cached_property
     def importance(self) -> np.ndarray:
@@ -98,7 +109,7 @@ class Survey:
 
         A filter that gives every text the same share is only a bias, however large its weight.
         """
-        return self._spread * np.abs(output_weights(self.model)).max(0)
+        return self._spread * self.weights
 
     @cached_property
     def ranking(self) -> np.ndarray:
@@ -107,15 +118,18 @@ class Survey:
 
     @cached_property
     def dead(self) -> np.ndarray:
-        """Whether it fires on no text at all."""
-        return (self.firing_rate == 0) & (self.peaks == 0)
+        """Whether it gives every text the same activation, be that zero or not."""
+        # A rare phrase may be missing from the sample, but not from the peaks.
+        return (self._spread < _NO_SPREAD) & (
+            self.peaks < self.model.activate(self.scores.max(0)) + _NO_SPREAD
+        )
 
     @cached_property
     def duplicate_of(self) -> np.ndarray:
         """The more important filter whose activations it follows most closely, or -1 if none is
         close."""
         originals = np.full(len(self.ranking), -1)
-        ranked = self._standardised[:, self.ranking]
+        ranked = self.standardised[:, self.ranking]
         for first in range(0, len(originals), _FILTERS_PER_BLOCK):
             end = first + _FILTERS_PER_BLOCK
             alike = np.tril(ranked[:, first:end].T @ ranked[:, :end], first - 1)
@@ -132,23 +146,19 @@ class Survey:
 
     def similar(self, feature: int, count: int = 5) -> list[tuple[int, float]]:
         """The filters whose activations rise and fall with this one's, and the correlations."""
-        alike = self._standardised[:, feature] @ self._standardised
+        alike = self.standardised[:, feature] @ self.standardised
         alike[feature] = 0
         closest = np.argsort(-alike, kind="stable")[:count].tolist()
         return [(other, float(alike[other])) for other in closest if alike[other] > 0]
-
-    def liking(self, activations: np.ndarray) -> np.ndarray:
-        """A phrase's activations as shares of each filter's highest; 0 for a dead filter."""
-        return activations / np.where(self.peaks > 0, self.peaks, np.inf)
 
     @cached_property
     def _spread(self) -> np.ndarray:
         return self.activations.std(0, dtype=np.float64)
 
     @cached_property
-    def _standardised(self) -> np.ndarray:
+    def standardised(self) -> np.ndarray:
         """[text, feature], such that the dot product of two columns is their correlation."""
-        lengths = np.where(self._spread > 1e-6, self._spread, np.inf) * len(self.rows) ** 0.5
+        lengths = np.where(self._spread > _NO_SPREAD, self._spread, np.inf) * len(self.rows) ** 0.5
         return (self.activations - self.activations.mean(0)) / lengths.astype(np.float32)
 
 

@@ -1,4 +1,4 @@
-"""The n-grams that trigger each filter: those that won its max-pool with the highest activation."""
+"""The n-grams that trigger each filter: of each text's strongest window, the best."""
 
 from typing import NamedTuple
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from textcnn.model.fast.dense import Features
 from textcnn.model.inference import Pooler
+from textcnn.model.model import Model
 from textcnn.text.corpus import Corpus
 
 _WINNER = np.dtype(
@@ -15,17 +16,27 @@ _WINNER = np.dtype(
 
 class Ngram(NamedTuple):
     words: tuple[str, ...]  # fewer than the filter's width where the window hangs over an end
-    activation: float  # after bias and ReLU; always above zero
+    activation: float  # after bias and activation function
     row: int  # a text of the corpus that has it
     start: int  # its first token there
-    texts: int  # in how many texts it won
+    texts: int  # in how many texts it is the strongest window
+
+
+def silence(model: Model) -> float:
+    """The activation of every window that does not fire; minus infinity if they differ.
+
+    ReLU says nothing of such a window, but tanh tells a near miss from a wide one.
+    """
+    below = model.activate([-2.0, -1.0, 0.0])
+    return -np.inf if np.ptp(below) else float(below[0])
 
 
 def top_ngrams(pooler: Pooler, corpus: Corpus, count: int = 10) -> list[list[Ngram]]:
-    """Per filter, its strongest distinct n-grams; none for a filter that never fires."""
+    """Per filter, its strongest distinct n-grams; none for one that is always silent."""
     model = pooler.model
     bias = model.layers.bias.numpy()
-    floor = np.nextafter(-bias, np.inf)  # what a window must score to be among the best so far
+    # What a window must score to be among the best so far.
+    floor = np.nextafter(-bias, np.inf) if silence(model) > -np.inf else np.full_like(bias, -np.inf)
     kept = np.zeros(0, _WINNER)
 
     def consider(rows: np.ndarray, features: Features) -> None:
@@ -42,7 +53,10 @@ def top_ngrams(pooler: Pooler, corpus: Corpus, count: int = 10) -> list[list[Ngr
 
     widths, margins = model.filter_widths.tolist(), model.filter_margins.tolist()
     ngrams: list[dict[tuple[object, ...], Ngram]] = [{} for _ in bias]
-    for feature, score, row, window, texts in kept.tolist():
+    activations = model.activate(kept["score"] + bias[kept["feature"]]).tolist()
+    for (feature, _, row, window, texts), activation in zip(
+        kept.tolist(), activations, strict=True
+    ):
         first, seen = window - margins[feature], ngrams[feature]
         ids = corpus.ids[corpus.offsets[row] : corpus.offsets[row + 1]]
         words = tuple(
@@ -51,7 +65,7 @@ def top_ngrams(pooler: Pooler, corpus: Corpus, count: int = 10) -> list[list[Ngr
         if words in seen:
             seen[words] = seen[words]._replace(texts=seen[words].texts + texts)
         elif words and len(seen) < count:
-            seen[words] = Ngram(words, score + float(bias[feature]), row, max(first, 0), texts)
+            seen[words] = Ngram(words, activation, row, max(first, 0), texts)
     return [list(seen.values()) for seen in ngrams]
 
 

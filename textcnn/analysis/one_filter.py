@@ -1,6 +1,7 @@
 """One filter up close, as Jacovi, Sar Shalom and Goldberg (2018) read it.
 
-A window's score is one slot score per word. The activation is their sum plus the bias, after ReLU.
+A window's score is one slot score per word. Their sum plus the bias goes through the activation
+function. Whatever the pooling, a text is known here by its strongest window.
 """
 
 from collections.abc import Sequence
@@ -9,14 +10,16 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-import torch
 
 from textcnn.analysis.filters import Survey, pool, switched_off
+from textcnn.analysis.ngrams import silence
+from textcnn.model import windows
 from textcnn.model.model import Model
+from textcnn.text.corpus import Corpus
 
 DEFAULT_PURITY = 0.75
 _WORDS_PER_LOOKUP, _MOST_NEGATIVES = 4096, 6
-_MOST_CLUSTERED, _MOST_FAMILIES, _LEAST_CLUSTERED = 200, 4, 6
+_MOST_CLUSTERED, _MOST_PATTERNS, _LEAST_CLUSTERED = 200, 4, 6
 # Below this mean silhouette, clusters are only an arbitrary cut through one cloud.
 _LEAST_SILHOUETTE = 0.3
 
@@ -47,7 +50,7 @@ class Band(NamedTuple):
     examples: list[Match]
 
 
-class Family(NamedTuple):
+class Pattern(NamedTuple):
     slots: tuple[float, ...]  # the members' mean
     members: list[Match]  # strongest first
 
@@ -59,8 +62,17 @@ def slot_scores(model: Model, feature: int, words: Sequence[str]) -> np.ndarray:
     scores = np.zeros((len(words), len(weights)), np.float32)
     for first in range(0, len(words), _WORDS_PER_LOOKUP):
         some = slice(first, first + _WORDS_PER_LOOKUP)
-        scores[some] = torch.inner(model.embed(model.lexicon.lookup(words[some])).sum(1), weights)
+        vectors = model.embed(model.lexicon.lookup(words[some])).sum(1)
+        scores[some] = windows.slot_scores(vectors, weights)
     return scores
+
+
+def window_words(corpus: Corpus, rows: np.ndarray, firsts: np.ndarray, width: int) -> np.ndarray:
+    """[window, slot]: the word numbers from each row's token `firsts` on; -1 is padding."""
+    tokens = firsts[:, None] + np.arange(width)
+    at = corpus.offsets[rows, None] + tokens
+    inside = (tokens >= 0) & (at < corpus.offsets[rows + 1, None])
+    return np.where(inside, corpus.ids.take(at, mode="clip"), -1)
 
 
 def best_words(model: Model, feature: int, count: int = 6) -> list[list[tuple[str, float]]]:
@@ -72,13 +84,15 @@ def best_words(model: Model, feature: int, count: int = 6) -> list[list[tuple[st
     ]
 
 
-def find_threshold(activations: np.ndarray, agrees: np.ndarray, purity: float) -> Threshold | None:
-    """The lowest activation above zero from which `purity` of the texts agree with the filter."""
+def find_threshold(
+    activations: np.ndarray, agrees: np.ndarray, purity: float, floor: float = 0
+) -> Threshold | None:
+    """The lowest activation above `floor` from which `purity` of the texts agree with it."""
     order = np.argsort(-activations, kind="stable")
     ranked = activations[order]
     purities = agrees[order].cumsum() / np.arange(1, len(order) + 1)
-    # Texts with one activation pass or fail together, and zero never passes.
-    ends_a_tie = ranked > np.append(ranked[1:], 0)
+    # Texts with one activation pass or fail together.
+    ends_a_tie = (ranked > np.append(ranked[1:], floor)) & (ranked > floor)
     if not len(reached := np.flatnonzero(ends_a_tie & (purities >= purity))):
         return None
     last = int(reached[-1])
@@ -94,10 +108,13 @@ class FilterStudy:
         self.label = int(model.filter_classes[feature])
         self.width = int(model.filter_widths[feature])
         self.bias = float(model.layers.bias[feature])
-        self.activations = np.ascontiguousarray(survey.activations[:, feature])  # [text]
+        self.activations = model.activate(survey.scores[:, feature])  # [text]
+        self.heard = self.activations > silence(model)  # bool [text]
         self.off = bool(switched_off(model)[feature])
-        agrees = survey.predicted[:, self.label]
-        self.threshold = None if self.off else find_threshold(self.activations, agrees, purity)
+        agrees, firing = survey.predicted[:, self.label], float(model.activate(0.0))
+        self.threshold = (
+            None if self.off else find_threshold(self.activations, agrees, purity, firing)
+        )
         self._margin = int(model.filter_margins[feature])
         # The last word, number -1, is padding.
         self._words = [*survey.corpus.words, ""]
@@ -108,15 +125,23 @@ class FilterStudy:
         """The survey's top n-grams, slot by slot."""
         survey = self.survey
         rows = np.array([ngram.row for ngram in survey.ngrams[self.feature]], np.int64)
-        windows = pool(survey.pooler, survey.corpus, rows).windows[:, self.feature]
-        return self._matches(rows, windows - self._margin)
+        winners = pool(survey.pooler, survey.corpus, rows).windows[:, self.feature]
+        return self._matches(rows, winners - self._margin)
+
+    @cached_property
+    def limits(self) -> tuple[float, float]:
+        """The activations that are not silence lie above the first, and reach the second."""
+        low = silence(self.survey.model)
+        if low == -np.inf:
+            low = float(np.nextafter(self.activations.min(), np.float32(low)))
+        return low, float(self.activations.max())
 
     def bands(self, count: int = 4, examples: int = 3) -> list[Band]:
         """Equal ranges of activation from the top down, each with examples spread across it."""
         if not len(self._winners):
             return []
         bands, strengths = [], self.activations[self._winners]
-        for high, low in pairwise(np.linspace(float(strengths[0]), 0, count + 1).tolist()):
+        for high, low in pairwise(np.linspace(*self.limits, count + 1)[::-1].tolist()):
             inside = self._winners[(low < strengths) & (strengths <= high)]
             parts = np.array_split(inside, examples)
             picked = np.array([part[len(part) // 2] for part in parts if len(part)], np.int64)
@@ -125,15 +150,15 @@ class FilterStudy:
         return bands
 
     @cached_property
-    def families(self) -> list[Family]:
+    def patterns(self) -> list[Pattern]:
         """The strongest n-grams above the threshold, clustered by their slot scores."""
-        floor = self.threshold.activation if self.threshold else 0
+        floor = self.threshold.activation if self.threshold else -np.inf
         strongest = self._winners[:_MOST_CLUSTERED]
         members = self._winning(strongest[self.activations[strongest] >= floor])
         slots = np.array([member.slots for member in members])
         numbers = _clusters(slots) if self.width > 1 else np.zeros(len(members), int)
         return [
-            Family(
+            Pattern(
                 tuple(slots[numbers == number].mean(0).tolist()),
                 [members[at] for at in np.flatnonzero(numbers == number)],
             )
@@ -149,50 +174,45 @@ class FilterStudy:
         if self.threshold is None:
             return []
         rows = self.survey.rows
-        counts = np.maximum(self.survey.corpus.lengths[rows] + 2 * self._margin - self.width, 0) + 1
+        corpus, activate = self.survey.corpus, self.survey.model.activate
+        counts = windows.window_count(corpus.lengths[rows], self.width, self._margin)
         rows = np.repeat(rows, counts)
         firsts = np.arange(len(rows)) - np.repeat(counts.cumsum() - counts, counts) - self._margin
-        total, worst = np.full(len(rows), self.bias, np.float32), np.zeros(len(rows), np.float32)
-        for slot in range(self.width):
-            scores = self._scores[self._word_ids(rows, firsts + slot), slot]
-            total, worst = total + scores, np.minimum(worst, scores)
+        words = window_words(corpus, rows, firsts, self.width)
+        total = windows.window_scores(self._scores, words) + np.float32(self.bias)
+        worst = self._scores[words, np.arange(self.width)].min(1, initial=0)
         # The n-gram that set the threshold must not fall below it by rounding.
         bar = self.threshold.activation * (1 - 1e-5)
-        held = np.flatnonzero((total < bar) & (total - worst >= bar))
+        held = np.flatnonzero((activate(total) < bar) & (activate(total - worst) >= bar))
         held = held[np.argsort(worst[held] - total[held], kind="stable")]
         shown = held[np.sort(np.unique(worst[held], return_index=True)[1])[:_MOST_NEGATIVES]]
         return self._matches(rows[shown], firsts[shown])
 
     @cached_property
     def _winners(self) -> np.ndarray:
-        """One surveyed text for each distinct n-gram that won and fired, strongest first."""
+        """One surveyed text for each distinct n-gram that won and was heard, strongest first."""
         survey = self.survey
-        order = np.argsort(-self.activations, kind="stable")[: np.count_nonzero(self.activations)]
-        order = order[survey.corpus.lengths[survey.rows[order]] > 0]  # a bias alone can fire
+        order = np.argsort(-survey.scores[:, self.feature], kind="stable")
+        # A bias alone can fire on an empty text.
+        order = order[self.heard[order] & (survey.corpus.lengths[survey.rows[order]] > 0)]
         firsts = survey.windows[order, self.feature] - self._margin
-        ids = self._word_ids(survey.rows[order, None], firsts[:, None] + np.arange(self.width))
+        ids = window_words(survey.corpus, survey.rows[order], firsts, self.width)
         return order[np.sort(np.unique(ids, axis=0, return_index=True)[1])]
 
     def _winning(self, texts: np.ndarray) -> list[Match]:
-        windows = self.survey.windows[texts, self.feature]
-        return self._matches(self.survey.rows[texts], windows - self._margin)
+        winners = self.survey.windows[texts, self.feature]
+        return self._matches(self.survey.rows[texts], winners - self._margin)
 
     def _matches(self, rows: np.ndarray, firsts: np.ndarray) -> list[Match]:
-        slots = np.arange(self.width)
-        ids = self._word_ids(rows[:, None], firsts[:, None] + slots)
-        scores = self._scores[ids, slots]
-        activations = np.maximum(scores.sum(1) + self.bias, 0)
+        ids = window_words(self.survey.corpus, rows, firsts, self.width)
+        scores = self._scores[ids, np.arange(self.width)]
+        totals = windows.window_scores(self._scores, ids) + np.float32(self.bias)
+        activations = self.survey.model.activate(totals)
         columns = (each.tolist() for each in (rows, firsts, ids, scores, activations))
         return [
             Match(row, first, tuple(self._words[i] for i in words), tuple(parts), activation)
             for row, first, words, parts, activation in zip(*columns, strict=True)
         ]
-
-    def _word_ids(self, rows: np.ndarray, tokens: np.ndarray) -> np.ndarray:
-        corpus = self.survey.corpus
-        at = corpus.offsets[rows] + tokens
-        inside = (tokens >= 0) & (at < corpus.offsets[rows + 1])
-        return np.where(inside, corpus.ids.take(at, mode="clip"), -1)
 
 
 def _clusters(points: np.ndarray) -> np.ndarray:
@@ -203,7 +223,7 @@ def _clusters(points: np.ndarray) -> np.ndarray:
     from sklearn.cluster import AgglomerativeClustering
     from sklearn.metrics import silhouette_score
 
-    for count in range(2, _MOST_FAMILIES + 1):
+    for count in range(2, _MOST_PATTERNS + 1):
         found = AgglomerativeClustering(count).fit_predict(points)
         if (quality := silhouette_score(points, found)) > best:
             best, numbers = quality, found

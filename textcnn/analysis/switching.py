@@ -6,6 +6,7 @@ Text Classifiers", 2020. A filter is off when all its output weights are zero.
 
 from collections.abc import Collection
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -14,6 +15,7 @@ from torch import Tensor
 
 from textcnn import metrics
 from textcnn.analysis.filters import output_logits, pool, sample_rows, switched_off
+from textcnn.analysis.ngrams import silence
 from textcnn.config import RunConfig
 from textcnn.model.inference import Pooler
 from textcnn.model.model import Model
@@ -24,6 +26,17 @@ from textcnn.training.trainer import Examples
 _MOST_ACTIVATIONS = 2**24
 _PENALTIES = (1.0, 0.1, 0.01, 0.001)
 _STEPS_PER_PENALTY = 40
+
+
+class DevScores(NamedTuple):
+    before: metrics.Scores
+    after: metrics.Scores
+    by_f1: bool  # whether macro-F1 is the run's headline score
+
+
+class Preview(NamedTuple):
+    model: Model  # as it would be saved
+    dev: DevScores | None  # a run may come without its texts
 
 
 def logits_without(model: Model, activations: np.ndarray, off: Collection[int]) -> np.ndarray:
@@ -48,6 +61,11 @@ class Editor:
         """Centred and calibrated, as after training."""
         model, weights = switch_off(self._pooler.model, off), None
         activations, targets = self._pooled_dev
+        if silence(model) == -np.inf:
+            # Zero is then no more "nothing found" than any other value, so the average stays.
+            mean = activations.mean(0)
+            lost = output_logits(self._pooler.model, mean) - output_logits(model, mean)
+            model.layers.output_bias.add_(torch.from_numpy(lost))
         if refit:
             weights = class_weights(self._train.targets, len(model.classes), self._balance)
             _refit(model, *self._pool(self._train), weights, activations, targets)

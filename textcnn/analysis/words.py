@@ -84,13 +84,19 @@ class WordChange:
         turn = self.before.directions([word])[0] @ self.after.directions([word])[0]
         return Move(word, float(np.linalg.norm(last - start)), float(turn))
 
+    def place(self, word: str) -> int:
+        """1 for the training word that moved most."""
+        return int(np.flatnonzero(self._farthest_first == self.after.lexicon.ids[word])[0]) + 1
+
     def moved_most(self, count: int = 20) -> list[Move]:
         rows = self._farthest_first[:count]
         return [self.move(self.after.words[row - 1]) for row in rows[self._moved[rows]]]
 
     @cached_property
     def _farthest_first(self) -> np.ndarray:
-        return np.argsort(-np.linalg.norm(self._last - self._start, axis=1), kind="stable")
+        """The table's rows, without the padding's."""
+        distances = np.linalg.norm(self._last - self._start, axis=1)[1:]
+        return np.argsort(-distances, kind="stable") + 1
 
 
 def leanings(pooler: Pooler, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:

@@ -2,12 +2,12 @@
 
 import json
 from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary
 
 from textcnn import paths
 from textcnn.charts.playground.answer import Example
 from textcnn.data.dataset import Split
 from textcnn.messages import UserError
+from textcnn.ui.model_cache import per_model
 
 if TYPE_CHECKING:
     from textcnn.classifier import Classifier
@@ -16,16 +16,9 @@ RIGHT_EXAMPLES = 3
 _ROWS_TRIED = 300
 _PLEASANT_LENGTH = {"en": 50, "zh": 18}
 
-_found: "WeakKeyDictionary[Classifier, list[Example]]" = WeakKeyDictionary()
 
-
+@per_model
 def examples_for(classifier: "Classifier") -> list[Example]:
-    if classifier not in _found:
-        _found[classifier] = _choose(classifier)
-    return _found[classifier]
-
-
-def _choose(classifier: "Classifier") -> list[Example]:
     written = json.loads((paths.ASSETS / "examples.json").read_bytes()).get(classifier.run.id, [])
     judged = _judge(classifier, [(text, [label]) for label, text in written])
     if not any(example.mistaken for example in judged):

@@ -1,16 +1,19 @@
-"""A new run made from another by switching filters off."""
+"""The filters that a user has switched off in a run, and the new run made without them."""
 
 import shutil
 import time
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import replace
+
+import msgspec
 
 from textcnn.analysis.filters import switched_off
 from textcnn.analysis.switching import Editor
 from textcnn.classifier import Classifier
 from textcnn.data.dataset import Split
 from textcnn.messages import Message, UserError
-from textcnn.paths import replacing
+from textcnn.paths import patiently, replacing
 from textcnn.runs import weights
 from textcnn.runs.records import State
 from textcnn.runs.run import EVENTS, OWN_DATA, Run
@@ -19,6 +22,25 @@ from textcnn.workspace.workspace import Workspace
 
 _INHERITED = (weights.WORDS, weights.SPARE, weights.START, EVENTS)
 _FILTERS_NAMED = 12
+_SWITCHES = "switches.json"
+
+
+class Switches(msgspec.Struct, frozen=True):
+    """An edit that is not saved as a run yet. It changes no answer outside the Filters page."""
+
+    off: frozenset[int] = frozenset()
+    refit: bool = False
+
+
+def read_switches(workspace: Workspace, run: Run) -> Switches:
+    with suppress(FileNotFoundError, msgspec.DecodeError):
+        stored = patiently((workspace.notes(run).folder / _SWITCHES).read_bytes)
+        return msgspec.json.decode(stored, type=Switches)
+    return Switches()
+
+
+def write_switches(workspace: Workspace, run: Run, switches: Switches) -> None:
+    workspace.notes(run).write_json(_SWITCHES, msgspec.to_builtins(switches))
 
 
 def save_without(
@@ -53,7 +75,7 @@ def save_without(
             if (source / inherited).exists():
                 shutil.copyfile(source / inherited, temporary / inherited)
         if not (workspace.folder / "datasets" / info.dataset).is_dir():
-            shutil.copytree(parent.run.dataset_folder, temporary / OWN_DATA)
+            parent.run.stored_dataset().shareable().save(temporary / OWN_DATA)
         weights.save_weights(draft, model)
         status = score_run(draft, parent.run.status, model, examples)
         seconds = status.seconds + time.perf_counter() - started

@@ -17,6 +17,10 @@ if TYPE_CHECKING:
 _CONTEXT_CHARACTERS = 60
 
 
+def number(activation: float) -> str:
+    return views.signed(activation).removeprefix("+")
+
+
 def table(rows: list[Html]) -> Html:
     return tag("div.lab-concordance", tag("table", tag("tbody", rows)))
 
@@ -25,14 +29,14 @@ def line(study: FilterStudy, quote: Quote, match: Match, *, negative: bool = Fal
     """A `negative` n-gram has its worst word outlined, and the activation without that word."""
     text, tokens = quote(match.row)
     largest = max(abs(score) for each in study.top for score in each.slots)
-    colour = theme.activation_colour(match.activation, study.top[0].activation)
+    colour = theme.activation_colour(max(match.activation, 0), study.top[0].activation)
     worst = int(np.argmin(match.slots)) if negative else None
-    freed = sum(match.slots) - min(match.slots) + study.bias
+    freed = study.survey.model.activate(sum(match.slots) - min(match.slots) + study.bias)
     return tag(
         "tr",
-        cells(text, tokens, match.first, match.slots, largest, outlined=worst),
-        tag("td.activation", tag("span", f"{match.activation:.2f}", style=f"background:{colour}")),
+        tag("td.activation", tag("span", number(match.activation), style=f"background:{colour}")),
         tag("td.freed", f"→ {freed:.2f}") if negative else None,
+        cells(text, tokens, match.first, match.slots, largest, outlined=worst),
         title=shorten(text, 300),
         click={"row": match.row},
     )

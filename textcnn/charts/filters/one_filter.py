@@ -15,10 +15,11 @@ from textcnn.charts.markup import Html, join, tag
 from textcnn.messages import _
 
 if TYPE_CHECKING:
+    from textcnn.charts.filters.source import Source
     from textcnn.model.model import Model
     from textcnn.model.trace import Trace
 
-_FAMILY_MEMBERS = 4
+_PATTERN_MEMBERS = 4
 
 
 def facts(model: "Model", feature: int, survey: Survey | None) -> Html:
@@ -38,7 +39,7 @@ def facts(model: "Model", feature: int, survey: Survey | None) -> Html:
         rank = tag("small", _("no. {place} of {count}", place=place, count=len(survey.ranking)))
         parts += [
             column("importance", join(f"{survey.importance[feature]:.3f} ", rank)),
-            column("firing", f"{survey.firing_rate[feature]:.0%}"),
+            column("firing", filters.percent(survey.firing_rate[feature])),
         ]
         if mark := filters.marks(survey, feature, silent=switched_off(model)[feature]):
             parts.append(column("marks", mark))
@@ -46,15 +47,19 @@ def facts(model: "Model", feature: int, survey: Survey | None) -> Html:
 
 
 def top_ngrams(study: FilterStudy, quote: Quote) -> Html:
-    if not study.top:
-        dead = _("This filter is dead: it fires on no training text, so it detects nothing.")
+    model = study.survey.model
+    if study.survey.dead[study.feature]:
+        dead = _("This filter is dead: it gives every training text the same activation.")
         return views.panel(_("Top n-grams"), views.note(dead, warning=True))
     reading = _(
-        "Each word scores in its slot. The scores and the bias ({bias}) add up to the activation.",
+        "Each word scores in its slot. With the bias ({bias}), the scores go through {function} "
+        "to give the activation on the left.",
         bias=views.signed(study.bias),
+        function=type(model.network.activation).__name__,
     )
     rows = [concordance.line(study, quote, match) for match in study.top]
-    return views.panel(_("Top n-grams"), views.note(reading), concordance.table(rows))
+    note = views.note(f"{reading} {filters.pooling_note(model)}")
+    return views.panel(_("Top n-grams"), note, concordance.table(rows))
 
 
 def bands(study: FilterStudy, quote: Quote) -> Html:
@@ -62,13 +67,13 @@ def bands(study: FilterStudy, quote: Quote) -> Html:
     for band in study.bands():
         title = _(
             "Activation {low} to {high}: {share} of texts",
-            low=f"{band.low:.2f}",
-            high=f"{band.high:.2f}",
+            low=concordance.number(band.low),
+            high=concordance.number(band.high),
             share=f"{band.share:.1%}",
         )
         rows.append(tag("tr", tag("th", title, colspan=study.width + 3)))
         rows += [concordance.line(study, quote, match) for match in band.examples]
-    reading = _("Max-pooling always picks something. Weak matches are often accidents.")
+    reading = _("Every text has a strongest window. Weak matches are often accidents.")
     return views.panel(_("From strong to weak"), views.note(reading), concordance.table(rows))
 
 
@@ -107,48 +112,49 @@ def slot_words(
     ideal = sum(words[0][1] for words in slots) + float(model.layers.bias[feature])
     reading = _(
         "Together, the best words would give an activation of {ideal}.",
-        ideal=f"{max(ideal, 0):.2f}",
+        ideal=concordance.number(float(model.activate(ideal))),
     )
     if peak:
-        reading += " " + _("The best phrase that occurs gives {peak}.", peak=f"{peak:.2f}")
+        reading += " " + _(
+            "The best phrase that occurs gives {peak}.", peak=concordance.number(peak)
+        )
     body = tag("div.lab-slot-words", columns)
     return views.panel(_("Best words for each slot"), views.note(reading), body)
 
 
-def families(study: FilterStudy, quote: Quote) -> Html:
-    largest = max((abs(each) for family in study.families for each in family.slots), default=0)
+def patterns(study: FilterStudy, quote: Quote) -> Html:
+    largest = max((abs(each) for pattern in study.patterns for each in pattern.slots), default=0)
 
     def card(slots: Sequence[float], members: list[Match]) -> Html:
-        pattern = (
+        means = (
             tag("i", views.signed(each), style=f"background:{theme.score_colour(each, largest)}")
             for each in slots
         )
         count = tag("small", _("n-grams: {count}", count=len(members)))
         examples = (
             tag("span.lab-chip", concordance.as_typed(quote, match), click={"row": match.row})
-            for match in members[:_FAMILY_MEMBERS]
+            for match in members[:_PATTERN_MEMBERS]
         )
-        return tag("div.lab-family", tag("div", pattern, count), tag("div.lab-row", examples))
+        return tag("div.lab-pattern", tag("div", means, count), tag("div.lab-row", examples))
 
-    if len(study.families) > 1:
+    if len(study.patterns) > 1:
         reading = _("Groups that fill the slots alike, with their mean slot scores.")
     else:
-        reading = _("Its strong n-grams form one family, with these mean slot scores.")
-    cards = (card(*family) for family in study.families)
-    return views.panel(_("N-gram families"), views.note(reading), cards)
+        reading = _("Its strong n-grams share one pattern, with these mean slot scores.")
+    cards = (card(*pattern) for pattern in study.patterns)
+    return views.panel(_("Slot patterns"), views.note(reading), cards)
 
 
-def similar(study: FilterStudy, quote: Quote) -> Html:
-    survey = study.survey
+def similar(source: "Source", feature: int) -> Html:
     rows = [
         tag(
             "tr",
             tag("th", views.filter_name(other)),
-            tag("td.phrase", filters.top_phrase(survey, quote, other, context=0)),
+            tag("td.phrases", filters.typical_phrases(source, (other,))),
             tag("td.alike", f"{correlation:.2f}"),
             click={"filter": other},
         )
-        for other, correlation in survey.similar(study.feature)
+        for other, correlation in source.survey.similar(feature)
     ]
     reading = _("By the correlation of their activations over the texts.")
     return views.panel(
@@ -159,18 +165,22 @@ def similar(study: FilterStudy, quote: Quote) -> Html:
 
 
 def trial(trace: "Trace", feature: int, threshold: Threshold | None, *, typed: bool) -> Html:
-    """The window that the filter picks in a phrase `typed` for it, or in the current sentence."""
+    """The filter's strongest window in a phrase `typed` for it, or in the current sentence."""
     slots, number = trace.model.slots(feature)
     scores = trace.slot_scores[:, slots, number]  # [token, slot]
     first = int(trace.winners[feature] - trace.model.filter_margins[feature])
-    window, activation = trace.window(feature), float(trace.pooled[feature])
+    window, score = (
+        trace.window(feature),
+        trace.scores[feature] + float(trace.model.layers.bias[feature]),
+    )
+    activation = float(trace.model.activate(score))
     parts = [
         float(scores[first + at, at]) if first + at in window else 0
         for at in range(scores.shape[1])
     ]
     largest = max(*map(abs, parts), threshold.activation if threshold else 0)
     cells = concordance.cells(trace.text, trace.tokens, first, parts, largest, trace.known)
-    if activation == 0:
+    if score <= 0:
         verdict = _("It does not fire.")
     elif threshold is None:
         verdict = _("It fires.")
@@ -178,7 +188,10 @@ def trial(trace: "Trace", feature: int, threshold: Threshold | None, *, typed: b
         verdict = _("Above the threshold: deliberate.")
     else:
         verdict = _("Below the threshold: accidental.")
+    if trace.model.pooling != "max":
+        pooled = concordance.number(trace.pooled[feature])
+        verdict += " " + _("Pooled over all windows: {activation}.", activation=pooled)
     if not typed:
         verdict = _("The current sentence. {verdict}", verdict=verdict)
-    line = tag("tr", cells, tag("td.activation", f"{activation:.2f}"))
+    line = tag("tr", tag("td.activation", concordance.number(activation)), cells)
     return tag("div.lab-trial", concordance.table([line]), views.note(verdict))

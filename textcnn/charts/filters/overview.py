@@ -1,20 +1,24 @@
-"""All filters at once: the table and the heatmap. A click reports `{kind: value}`."""
+"""All filters at once: by family, one by one, or by their match with a phrase.
 
-from collections.abc import Callable, Collection, Sequence
-from itertools import groupby
-from typing import TYPE_CHECKING, Any, NamedTuple
+A click reports `{kind: value}`.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from textcnn.analysis.filters import Grid, Survey, switched_off
-from textcnn.charts import theme, views
-from textcnn.charts.markup import Html, join, plotly_text, shorten, tag
+from textcnn.analysis.filters import Survey, switched_off
+from textcnn.charts import views
+from textcnn.charts.markup import Html, join, shorten, tag
 from textcnn.messages import N_, _
 from textcnn.text.tokenizer import Token
 
 if TYPE_CHECKING:
+    from textcnn.analysis.families import Family
+    from textcnn.analysis.search import Matches
+    from textcnn.charts.filters.source import Source
     from textcnn.model.model import Model
-    from textcnn.model.trace import Trace
 
 # A row of the surveyed corpus -> its text as typed, and its tokens.
 Quote = Callable[[int], tuple[str, Sequence[Token]]]
@@ -26,36 +30,23 @@ COLUMNS = {
     "class": (N_("Class"), N_("The class to which it has the largest output weight.")),
     "importance": (N_("Importance"), N_(
         "How much its share of a class's score varies from text to text.")),
-    "firing": (N_("Fires on"), N_("The share of texts on which its activation is above zero.")),
-    "match": (N_("Match"), N_("Its activation on your phrase, as a share of its highest.")),
-    "marks": (N_("Note"), N_("Dead filters never fire. A near-duplicate follows another filter.")),
+    "firing": (N_("Fires on"), N_(
+        "The share of texts with a window whose score, with the bias, is above zero.")),
+    "marks": (N_("Note"), N_("A dead filter never changes. A near-duplicate follows another.")),
+    "match": (N_("Match"), N_(
+        "How far your phrase lifts it above its usual activation, times its output weight.")),
+    "phrases": (N_("Typical phrases"), N_(
+        "The phrases of the training texts that stir it most, being strong and common.")),
+    "window": (N_("Where it matches"), N_("Its strongest window in your phrase.")),
+    "on": (N_("On"), N_("Switch it off to see what the model does without it.")),
 }
 # fmt: on
-_NAMES_ACROSS, _NAME_PIXELS = 7, 14
-_LARGEST_FIRST = {"importance", "firing", "match", "marks"}
-
-
-class Sorting(NamedTuple):
-    column: str = "importance"
-    reverse: bool = False
-
-
-def sorted_filters(survey: Survey, sorting: Sorting, phrase: "Trace | None") -> list[int]:
-    """Ties go to the more important filter."""
-    keys = {
-        "filter": np.arange(len(survey.ranking)),
-        "width": survey.model.filter_widths,
-        "class": survey.model.filter_classes,
-        "importance": survey.importance,
-        "firing": survey.firing_rate,
-        "match": survey.liking(phrase.pooled) if phrase else survey.importance,
-        "marks": 2 * survey.dead + (survey.duplicate_of >= 0),
-    }[sorting.column][survey.ranking]
-    return survey.ranking[np.argsort(-keys if _falls(sorting) else keys, kind="stable")].tolist()
-
-
-def _falls(sorting: Sorting) -> bool:
-    return (sorting.column in _LARGEST_FIRST) != sorting.reverse
+_SORTABLE = ("filter", "class", "width", "importance", "firing", "marks")
+SORTINGS = {*_SORTABLE, *(f"-{column}" for column in _SORTABLE)}  # a minus reverses the order
+_LARGEST_FIRST = {"importance", "firing", "marks"}
+_USUAL = ("filter", "phrases", "class", "width", "importance", "firing", "marks", "on")
+_SEARCHED = ("filter", "window", "match", "phrases", "class", "on")
+_PHRASE_CHARACTERS = 40
 
 
 def filter_class(model: "Model", feature: int) -> Html:
@@ -63,7 +54,7 @@ def filter_class(model: "Model", feature: int) -> Html:
     if not model.layers.output[:, feature].any():
         return tag("span.quiet", "–")
     label = int(model.layers.output[:, feature].argmax())
-    return views.class_chip(model.classes[label], label)
+    return views.class_chip(model.classes, label)
 
 
 def meter(share: float, text: str) -> Html:
@@ -84,7 +75,9 @@ def switch(feature: int, *, on: bool, locked: bool = False) -> Html:
 
 def marks(survey: Survey, feature: int, *, silent: bool) -> Html | None:
     if survey.dead[feature]:
-        return tag("span.lab-mark", _("dead"), title=_("It fires on no training text."))
+        return tag(
+            "span.lab-mark", _("dead"), title=_("It gives every training text the same activation.")
+        )
     if silent:
         return tag("span.lab-mark", _("off"), title=_("Its output weights are all zero."))
     if (original := int(survey.duplicate_of[feature])) >= 0:
@@ -94,6 +87,11 @@ def marks(survey: Survey, feature: int, *, silent: bool) -> Html | None:
     return None
 
 
+def percent(share: float) -> str:
+    """Never rounded to none or to all."""
+    return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
+
+
 def phrase(text: str, tokens: Sequence[Token], window: range, context: int = 24) -> Html:
     start, end = tokens[window[0]].start, tokens[window[-1]].end
     # A Chinese character is as wide as two letters, and says more.
@@ -101,66 +99,151 @@ def phrase(text: str, tokens: Sequence[Token], window: range, context: int = 24)
     return views.phrase_in_context(text, start, end, context=context // 3 if wide else context)
 
 
-def top_phrase(survey: Survey, quote: Quote, feature: int, context: int = 24) -> Html | None:
-    if not survey.ngrams[feature]:
-        return None
-    best = survey.ngrams[feature][0]
-    return phrase(*quote(best.row), range(best.start, best.start + len(best.words)), context)
+def typical_phrases(source: "Source", features: tuple[int, ...]) -> Html:
+    typed = (shorten(each, _PHRASE_CHARACTERS) for each in source.phrases(features))
+    return tag("span.lab-phrase.lab-row", (tag("mark", each) for each in typed))
 
 
-def table(
-    survey: Survey,
-    quote: Quote,
-    sorting: Sorting,
-    most: int,
-    off: Collection[int],
-    searched: "Trace | None" = None,
-) -> Html:
-    """With a `searched` phrase, each filter's match with it stands in for its firing rate."""
-    model, silent = survey.model, switched_off(survey.model)
-    features = sorted_filters(survey, sorting, searched)
-    liking = survey.liking(searched.pooled) if searched else None
-    largest = survey.importance.max() or 1
+def families(source: "Source", most: int, off: Collection[int], opened: Collection[int]) -> Html:
+    """A family is `opened` if its first member's number is there."""
+    rows = _Rows(source, off, max((each.importance for each in source.families), default=0))
 
-    def heading(column: str) -> Html:
-        title, hint = COLUMNS[column]
-        order = "descending" if _falls(sorting) else "ascending"
-        button = tag("button", _(title), title=_(hint), click={"sort": column})
-        return tag(f"th.{column}", button, aria_sort=order if column == sorting.column else None)
+    def with_members(family: "Family") -> Html:
+        first, *others = family.members
+        if not others:
+            return rows.of_filter(first)
+        members = (rows.of_filter(each, ".member") for each in family.members)
+        return join(rows.of_family(family, first in opened), members if first in opened else None)
+
+    return _table(_USUAL, map(with_members, source.families[:most]), most, len(source.families))
+
+
+def table(source: "Source", most: int, off: Collection[int], sorting: str = "importance") -> Html:
+    """Ties go to the more important filter."""
+    survey, column = source.survey, sorting.removeprefix("-")
+    keys = {
+        "filter": np.arange(len(survey.ranking)),
+        "width": survey.model.filter_widths,
+        "class": survey.model.filter_classes,
+        "importance": survey.importance,
+        "firing": survey.firing_rate,
+        "marks": 2 * survey.dead + (survey.duplicate_of >= 0),
+    }[column][survey.ranking]
+    order = survey.ranking[np.argsort(-keys if _falls(sorting) else keys, kind="stable")].tolist()
+    rows = _Rows(source, off, survey.importance.max())
+    return _table(_USUAL, map(rows.of_filter, order[:most]), most, len(order), sorting)
+
+
+def matches(source: "Source", most: int, off: Collection[int], found: "Matches") -> Html:
+    searched, strengths = found.phrase, np.abs(found.shares)
+    order = np.argsort(-strengths, kind="stable")[: np.count_nonzero(strengths)].tolist()
+    if not order:
+        return views.note(_("This phrase lifts no filter above its usual activation."))
+    rows = _Rows(source, off, strengths.max())
 
     def row(feature: int) -> Html:
-        importance, firing = survey.importance[feature], survey.firing_rate[feature]
+        window = phrase(searched.text, searched.tokens, found.windows[feature], 12)
+        match = meter(strengths[feature] / rows.largest, views.signed(found.shares[feature]))
+        return rows.of_filter(feature, columns=_SEARCHED, window=window, match=match)
+
+    return _table(_SEARCHED, map(row, order[:most]), most, len(order))
+
+
+class _Rows:
+    def __init__(self, source: "Source", off: Collection[int], largest: float) -> None:
+        self.source, self.off, self.largest = source, off, largest or 1
+        self._silent = switched_off(source.survey.model)
+
+    def of_filter(
+        self, feature: int, kind: str = "", columns: Sequence[str] = _USUAL, **more: Html
+    ) -> Html:
+        survey, silent = self.source.survey, self._silent[feature]
+        cells = self._shared((feature,), survey.importance[feature], survey.firing_rate[feature])
+        cells |= {
+            "filter": views.filter_name(feature),
+            "marks": marks(survey, feature, silent=silent),
+            "on": switch(feature, on=feature not in self.off, locked=silent),
+        }
+        kind += ".off" if feature in self.off or silent else ""
+        return tag(f"tr{kind}", _cells(columns, cells | more), click={"filter": feature})
+
+    def of_family(self, family: "Family", opened: bool) -> Html:
+        members, off = family.members, sum(each in self.off for each in family.members)
+        partly = 0 < off < len(members)
+        cells = self._shared(*family) | {
+            "filter": _("{count} filters", count=len(members)),
+            "marks": tag("span.lab-mark", _("{count} off", count=off)) if partly else None,
+            "on": tag(
+                "button.lab-switch.partly" if partly else "button.lab-switch",
+                role="switch",
+                aria_checked=str(off < len(members)).lower(),
+                aria_label=_("The family of filter {number}", number=members[0]),
+                click={"switch_all": members},
+            ),
+        }
         return tag(
-            "tr.off" if feature in off or silent[feature] else "tr",
-            tag("th", feature),
-            tag("td.width", model.filter_widths[feature]),
-            tag("td.class", filter_class(model, feature)),
-            tag("td.importance", meter(importance / largest, f"{importance:.3f}")),
-            tag("td.firing", f"{firing:.0%}" if not 0 < firing < 0.01 else "<1%")
-            if liking is None
-            else tag("td.match", meter(liking[feature], f"{liking[feature]:.0%}")),
-            tag("td.phrase", top_phrase(survey, quote, feature)),
-            tag("td.marks", marks(survey, feature, silent=silent[feature])),
-            tag("td.on", switch(feature, on=feature not in off, locked=silent[feature])),
-            click={"filter": feature},
+            "tr.family.off" if off == len(members) else "tr.family",
+            _cells(_USUAL, cells),
+            aria_expanded=str(opened).lower(),
+            click={"family": members[0]},
         )
 
-    head = tag(
-        "tr",
-        map(heading, ["filter", "width", "class", "importance", "match" if searched else "firing"]),
-        tag("th.phrase", _("Top phrase in the training texts")),
-        heading("marks"),
-        tag("th.on", _("On")),
+    def _shared(
+        self, features: tuple[int, ...], importance: float, firing_rate: float
+    ) -> dict[str, object]:
+        model = self.source.survey.model
+        widths = model.filter_widths[list(features)]
+        return {
+            "phrases": typical_phrases(self.source, features),
+            "class": filter_class(model, features[0]),
+            "width": f"{widths.min()}–{widths.max()}" if np.ptp(widths) else widths[0],
+            "importance": meter(importance / self.largest, f"{importance:.3f}"),
+            "firing": percent(firing_rate),
+        }
+
+
+def _cells(columns: Sequence[str], cells: dict[str, object]) -> Html:
+    return join(
+        tag(f"{'th' if name == 'filter' else 'td'}.{name}", cells[name]) for name in columns
     )
+
+
+def _table(
+    columns: Sequence[str], rows: Iterable[Html], most: int, count: int, sorting: str = ""
+) -> Html:
+    def heading(column: str) -> Html:
+        title, hint = map(_, COLUMNS[column])
+        if not sorting or column not in _SORTABLE:
+            return tag(f"th.{column}", title, title=hint)
+        order = "descending" if _falls(sorting) else "ascending"
+        button = tag("button", title, title=hint, click={"sort": column})
+        return tag(
+            f"th.{column}", button, aria_sort=order if column == sorting.lstrip("-") else None
+        )
+
     more = None
-    if len(features) > most:
-        label = _("Show more ({count} left)", count=len(features) - most)
+    if count > most:
+        label = _("Show more ({count} left)", count=count - most)
         more = tag("button.lab-chip", label, click={"more": most})
-    body = tag("tbody", map(row, features[:most]))
-    return tag("div.lab-filter-table", tag("table.lab-table", tag("thead", head), body), more)
+    head, body = tag("thead", tag("tr", map(heading, columns))), tag("tbody", rows)
+    return tag("div.lab-filter-table", tag("table.lab-table.lab-filters", head, body), more)
 
 
-def summary(survey: Survey) -> Html:
+def _falls(sorting: str) -> bool:
+    return (sorting.removeprefix("-") in _LARGEST_FIRST) != sorting.startswith("-")
+
+
+def family_summary(source: "Source") -> Html:
+    counts = _(
+        "{filters} working filters in {families} families.",
+        filters=sum(len(each.members) for each in source.families),
+        families=len(source.families),
+    )
+    advice = _("The filters of a family rise and fall together. Click a row to open it.")
+    return _summary(source.survey, counts, advice)
+
+
+def table_summary(survey: Survey) -> Html:
     counts = _(
         "{filters} filters: {dead} dead, {copies} near-duplicates.",
         filters=len(survey.dead),
@@ -170,7 +253,32 @@ def summary(survey: Survey) -> Html:
     advice = _(
         "Each one looks for a kind of phrase. Click a row to look inside, a heading to sort."
     )
-    return views.note(join(tag("b", counts), " ", advice, " ", sample_note(survey)))
+    return _summary(survey, counts, advice)
+
+
+def match_summary(survey: Survey, found: "Matches") -> Html:
+    count = _("{count} filters respond to this phrase.", count=np.count_nonzero(found.shares))
+    return _summary(
+        survey,
+        count,
+        _(
+            "Match is what each adds to “{label}”, the class that the phrase raises most.",
+            label=survey.model.classes[found.label],
+        ),
+    )
+
+
+def _summary(survey: Survey, counts: str, advice: str) -> Html:
+    notes = advice, pooling_note(survey.model), sample_note(survey)
+    return views.note(join(tag("b", counts), " ", " ".join(filter(None, notes))))
+
+
+def pooling_note(model: "Model") -> str:
+    if model.pooling == "max":
+        return ""
+    if model.pooling == "mean":
+        return _("Under mean pooling all windows count; the phrases here are the strongest ones.")
+    return _("Under this pooling other windows count too; the phrases here are the strongest ones.")
 
 
 def sample_note(survey: Survey) -> str:
@@ -181,70 +289,3 @@ def sample_note(survey: Survey) -> str:
         some=f"{len(survey.rows):,}",
         all=f"{len(survey.corpus):,}",
     )
-
-
-def heatmap(survey: Survey, grid: Grid, texts: Sequence[str], *, relative: bool) -> theme.Figure:
-    """A text's row is its place in `grid.rows`, and a filter's column that in `grid.features`."""
-    values, classes = grid.activations, survey.model.classes
-    if relative:
-        low, high = values.min(0), values.max(0)
-        values = (values - low) / np.maximum(high - low, 1e-6)
-    # As categories, each text travels once instead of once per cell. The number keeps copies apart.
-    names = [f"{at + 1}. {plotly_text(shorten(text, 70))}" for at, text in enumerate(texts)]
-    cells = {
-        "type": "heatmap",
-        "z": values.astype(np.float32),
-        "x": [views.filter_name(feature) for feature in grid.features.tolist()],
-        "y": names,
-        "zmin": 0,
-        # A few very strong cells would leave all the others pale.
-        "zmax": 1 if relative else float(np.quantile(values, 0.99)) or None,
-        "colorscale": theme.SEQUENTIAL,
-        "hovertemplate": "<b>%{x}</b>: %{z:.2f}<br>%{y}<extra></extra>",
-    }
-    across = _groups(survey.model.filter_classes[grid.features], classes, "x")
-    down = _groups(grid.text_classes, classes, "y")
-    groups = len(across.axis["tickvals"])
-    return theme.figure(
-        cells,
-        xaxis=across.axis
-        | {
-            "side": "top",
-            "tickangle": -90 if groups > _NAMES_ACROSS else 0,
-            "title": {"text": _("Filters, by their class")},
-        },
-        yaxis=down.axis | {"autorange": "reversed", "title": {"text": _("Texts, by their label")}},
-        shapes=across.shapes + down.shapes,
-        height=max(470, _NAME_PIXELS * len(classes) + 170),
-        # With a column or two for each class, the names need more room than a screen has.
-        width=_NAME_PIXELS * len(grid.features) + 200
-        if 3 * groups > len(grid.features) > 60
-        else None,
-        margin={"t": 30, "b": 8},
-    )
-
-
-class _Groups(NamedTuple):
-    axis: dict[str, Any]
-    shapes: list[dict[str, Any]]
-
-
-def _groups(labels: np.ndarray, classes: Sequence[str], along: str) -> _Groups:
-    """A name, a coloured strip and a dividing line for each run of one class."""
-    other = "y" if along == "x" else "x"
-    middles, names, shapes, first = [], [], [], 0
-    for label, members in groupby(labels.tolist()):
-        end = first + len(list(members))
-        middles.append((first + end - 1) / 2)
-        names.append(plotly_text(shorten(classes[label], 26)))
-        strip = {f"{along}0": first - 0.5, f"{along}1": end - 0.5, f"{other}ref": "paper"}
-        strip |= {f"{other}sizemode": "pixel", f"{other}anchor": int(along == "x")}
-        strip |= {f"{other}0": 2, f"{other}1": 7} if along == "x" else {"x0": -7, "x1": -2}
-        shapes.append(strip | {"fillcolor": theme.class_colour(label), "line": {"width": 0}})
-        if first:
-            line = {f"{along}0": first - 0.5, f"{along}1": first - 0.5, f"{other}ref": "paper"}
-            style = {"color": theme.faded(theme.NEUTRAL, 0.5), "width": 1}
-            shapes.append(line | {"type": "line", f"{other}0": 0, f"{other}1": 1, "line": style})
-        first = end
-    axis = {"type": "category", "tickvals": middles, "ticktext": names, "ticks": ""}
-    return _Groups(axis | {"ticklabelstandoff": 10}, shapes)

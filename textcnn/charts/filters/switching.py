@@ -1,12 +1,13 @@
 """What switching filters off does to a sentence and to the dev score."""
 
 from collections.abc import Collection
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from textcnn import metrics
 from textcnn.analysis.filters import output_logits
+from textcnn.analysis.switching import DevScores, Preview
 from textcnn.charts import views
 from textcnn.charts.filters import overview as filters
 from textcnn.charts.markup import Html, join, shorten, tag
@@ -19,17 +20,6 @@ if TYPE_CHECKING:
 _FILTERS_SHOWN, _CLASSES_SHOWN = 30, 3
 
 
-class DevScores(NamedTuple):
-    before: metrics.Scores
-    after: metrics.Scores
-    by_f1: bool  # whether macro-F1 is the run's headline score
-
-
-class Preview(NamedTuple):
-    model: "Model"  # as it would be saved
-    dev: DevScores | None  # a run may come without its texts
-
-
 def strip(trace: "Trace", count: int, preview: Preview) -> Html:
     """One line for the views that have no room for more."""
     parts = [tag("b", _("Filters off: {count}", count=count))]
@@ -37,9 +27,9 @@ def strip(trace: "Trace", count: int, preview: Preview) -> Html:
         parts.append(tag("span.dev", _headline(dev)[0][0], " ", _change(*_headline(dev)[0][1:])))
     if trace.tokens:
         before, after = _probabilities(trace, preview.model)
-        label = int(before.argmax())
-        sentence = tag("q", shorten(trace.text, 24), title=shorten(trace.text, 300))
-        chip = views.class_chip(trace.model.classes[label], label)
+        label = trace.model.answer(trace.logits)
+        sentence = tag("q", shorten(trace.text, 16), title=shorten(trace.text, 300))
+        chip = views.class_chip(trace.model.classes, label)
         parts.append(tag("span.sentence", sentence, chip, _change(before[label], after[label])))
     buttons = (
         tag("button.lab-chip", _("Details and saving"), click={"view": "switches"}),
@@ -60,8 +50,8 @@ def effects(trace: "Trace", preview: Preview) -> Html:
 
 
 def sentence_filters(trace: "Trace", off: Collection[int]) -> Html:
-    """The filters with the largest shares in the sentence's likeliest class, each with a switch."""
-    label = int(trace.logits.argmax())
+    """The filters with the largest shares in the sentence's answer, each with a switch."""
+    label = trace.model.answer(trace.logits)
     shares = trace.filter_shares[:, label]
     shown = np.argsort(-np.abs(shares), kind="stable")[: np.count_nonzero(shares)][:_FILTERS_SHOWN]
     rows = (
@@ -75,10 +65,11 @@ def sentence_filters(trace: "Trace", off: Collection[int]) -> Html:
         )
         for feature in (shown.tolist() if trace.tokens else [])
     )
-    about = _("share of “{label}”", label=shorten(trace.model.classes[label], 20))
+    about = _("share of “{label}”", label=trace.model.classes[label])
     return views.panel(
         _("Filters that matter most here"),
         tag("div.lab-switch-list", tag("table.lab-table", tag("tbody", rows))),
+        views.note(filters.pooling_note(trace.model)),
         aside=views.note(about),
     )
 
@@ -90,7 +81,7 @@ def _sentence(trace: "Trace", preview: Preview) -> Html:
     before, after = _probabilities(trace, preview.model)
     likeliest = np.argsort(-np.maximum(before, after), kind="stable")[:_CLASSES_SHOWN].tolist()
     rows = [
-        _row(views.class_chip(trace.model.classes[label], label), before[label], after[label])
+        _row(views.class_chip(trace.model.classes, label), before[label], after[label])
         for label in sorted(likeliest, key=lambda label: -before[label])
     ]
     answer = views.note(_("Answer now: {labels}", labels=_answer(trace, preview.model)))

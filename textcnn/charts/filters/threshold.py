@@ -11,28 +11,27 @@ _BINS, _CLASSES_APART = 30, 5
 
 
 def histogram(study: FilterStudy) -> theme.Figure:
-    """The activations above zero, by what the model says.
+    """Each text's strongest activation, unless that is silence, by what the model says.
 
     A few classes are stacked. One class of many is drawn over the rest on a logarithmic scale.
     """
     model, predicted = study.survey.model, study.survey.predicted
-    edges = np.linspace(0, float(study.activations.max()) or 1, _BINS + 1)
+    edges = np.histogram_bin_edges([], _BINS, study.limits)
     apart = not model.multi_label and len(model.classes) <= _CLASSES_APART
     labels = sorted(range(len(model.classes)), key=lambda label: label != study.label)
     groups = [
-        (model.classes[label], theme.class_colour(label), predicted[:, label])
+        (model.classes[label], theme.class_colour(label, model.classes), predicted[:, label])
         for label in (labels if apart else labels[:1])
     ]
     if not apart:
         others = theme.faded(theme.NEUTRAL, 0.45)
         groups.insert(0, (_("all others"), others, ~predicted[:, study.label]))
-    fires = study.activations > 0
     bars = [
         {
             "type": "bar",
             "name": plotly_text(shorten(name, 18)),
             "x": ((edges[1:] + edges[:-1]) / 2).tolist(),
-            "y": np.histogram(study.activations[members & fires], edges)[0].tolist(),
+            "y": np.histogram(study.activations[members & study.heard], edges)[0].tolist(),
             "marker": {"color": colour},
             "hovertemplate": "%{y}",
         }

@@ -8,6 +8,7 @@ import numpy as np
 
 from textcnn.analysis.words import Move, Neighbour
 from textcnn.charts import theme, views
+from textcnn.charts.filters.concordance import number
 from textcnn.charts.filters.overview import meter
 from textcnn.charts.markup import Html, join, plotly_text, shorten, tag
 from textcnn.messages import _
@@ -22,7 +23,15 @@ class Leaning(NamedTuple):
     """The class that a word speaks for when it stands alone."""
 
     label: int
-    name: str
+    classes: tuple[str, ...]
+
+    @property
+    def name(self) -> str:
+        return self.classes[self.label]
+
+    @property
+    def colour(self) -> str:
+        return theme.class_colour(self.label, self.classes)
 
 
 # A word that hardly moves any logit is left out.
@@ -48,7 +57,7 @@ def neighbours(
         tag(
             "tr.changed" if word in changed else "tr",
             _word_cell(word, leanings),
-            tag("td", meter(similarity, _cosine(similarity))),
+            tag("td", meter(similarity, number(similarity))),
             click={"word": word},
         )
         for word, similarity in found
@@ -60,21 +69,25 @@ def neighbours(
 
 def dot_legend(classes: Sequence[str]) -> Html:
     named = classes if len(classes) <= _MOST_IN_LEGEND else ()
-    chips = (views.class_chip(name, label) for label, name in enumerate(named))
+    chips = (views.class_chip(classes, label) for label in range(len(named)))
     reading = _(
         "A dot is the class that the word, alone, now speaks for. Click a word to follow it."
     )
     return tag("div.lab-note.lab-row", tag("span", reading), chips)
 
 
+def degrees(cosine: float) -> float:
+    return math.degrees(math.acos(min(max(cosine, -1), 1)))
+
+
 def dials(first: str, second: str, cosines: Mapping[str, float]) -> Html:
     """For each moment, the angle between the two words' vectors."""
 
     def dial(moment: str, cosine: float) -> Html:
-        degrees = math.degrees(math.acos(min(max(cosine, -1), 1)))
-        picture = tag("div.dial", tag("i"), tag("i"), style=f"--angle:{degrees:.1f}deg")
-        number = tag("div", tag("small", moment), tag("b", _cosine(cosine)))
-        return tag("div.lab-angle", picture, number, tag("span", f"{degrees:.0f}°"))
+        angle = degrees(cosine)
+        picture = tag("div.dial", tag("i"), tag("i"), style=f"--angle:{angle:.1f}deg")
+        value = tag("div", tag("small", moment), tag("b", number(cosine)))
+        return tag("div.lab-angle", picture, value, tag("span", f"{angle:.0f}°"))
 
     reading = _(
         "The cosine of the angle between “{first}” and “{second}”: 1 is alike, 0 unrelated, "
@@ -96,7 +109,7 @@ def moves(
         return tag(
             "tr",
             tag("th", shorten(move.word, 20), title=move.word),
-            tag("td", views.class_chip(leaning.name, leaning.label) if leaning else "–"),
+            tag("td.class", views.chip(leaning.name, leaning.colour) if leaning else "–"),
             tag("td", meter(move.distance / moved[0].distance, f"{move.distance:.2f}")),
             (tag("td.near", words, title=words) for words in near),
             click={"word": move.word},
@@ -137,7 +150,7 @@ def word_map(
             "hoverinfo": "text+name",
             "customdata": [words[at] for at in members],
             "marker": {
-                "color": theme.class_colour(leaning.label) if leaning else theme.NEUTRAL,
+                "color": leaning.colour if leaning else theme.NEUTRAL,
                 "size": [10 if each else 6 for each in near],
                 "opacity": [0.9 if labelled[at] else 0.35 for at in members],
                 "line": {"width": 0},
@@ -211,11 +224,7 @@ def _with_room(words: Sequence[str], points: np.ndarray) -> np.ndarray:
 
 def _word_cell(word: str, leanings: Leanings) -> Html:
     leaning = leanings.get(word)
-    colour = theme.class_colour(leaning.label) if leaning else "var(--lab-line)"
+    colour = leaning.colour if leaning else "var(--lab-line)"
     dot = tag("i.lab-dot", style=f"background:{colour}")
     title = f"{word}: {leaning.name}" if leaning else word
     return tag("th", tag("span.lab-class", dot, tag("span", word)), title=title)
-
-
-def _cosine(value: float) -> str:
-    return views.signed(value).removeprefix("+")

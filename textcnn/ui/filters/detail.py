@@ -1,7 +1,5 @@
 """One filter's view."""
 
-from functools import lru_cache
-
 import streamlit as st
 
 from textcnn.analysis.filters import switched_off
@@ -9,18 +7,21 @@ from textcnn.analysis.one_filter import DEFAULT_PURITY, FilterStudy, Threshold, 
 from textcnn.charts import views
 from textcnn.charts.filters import one_filter
 from textcnn.charts.filters import overview as filters
+from textcnn.charts.filters.source import Source
 from textcnn.charts.filters.threshold import histogram, threshold_reading
 from textcnn.charts.markup import Html, join, tag
 from textcnn.classifier import Classifier
 from textcnn.messages import _
 from textcnn.ui import state
+from textcnn.ui.choices import Choice
 from textcnn.ui.components import show, show_html
 from textcnn.ui.filters.choices import Page
-from textcnn.ui.filters.source import Source
 from textcnn.ui.language import fragment
+from textcnn.ui.model_cache import per_model
 from textcnn.ui.sentence import current_sentence, trace_of
 
-_PURITY, _PICKER, _PHRASE = "filters.purity", "filters.number", "filters.phrase"
+_PURITY, _PHRASE = Choice("purity", round(100 * DEFAULT_PURITY)), Choice("phrase", "")
+_PICKER = "filters.number"
 _PURITIES = [50, 60, 70, 75, 80, 90, 95, 99]
 
 
@@ -28,7 +29,7 @@ def header(page: Page, feature: int) -> None:
     model = page.classifier.model
     survey = page.source.survey if page.source else None
     with st.container(horizontal=True, vertical_alignment="center", key="lab-filter-header"):
-        back = {"view": page.choices.view}
+        back = {"filter": None}
         st.button(_("All filters"), icon=":material/arrow_back:", on_click=page.follow, args=[back])
         st.selectbox(
             _("Filter"),
@@ -39,7 +40,7 @@ def header(page: Page, feature: int) -> None:
             label_visibility="collapsed",
             width=150,
         )
-        on, locked = feature not in page.choices.off, switched_off(model)[feature]
+        on, locked = feature not in page.switches.off, switched_off(model)[feature]
         toggle = tag("label", _("On"), filters.switch(feature, on=on, locked=locked))
         page.show(
             tag("div.lab-filter-facts", one_filter.facts(model, feature, survey), toggle), "facts"
@@ -47,23 +48,26 @@ def header(page: Page, feature: int) -> None:
 
 
 def with_texts(page: Page, source: Source, feature: int) -> None:
-    purity = st.session_state.get(_PURITY, round(100 * DEFAULT_PURITY)) / 100
+    purity = _PURITY.get(_PURITIES) / 100
     study, quote = source.study(feature, purity), source.quote
+    dead = source.survey.dead[feature]
     left, right = st.columns([3, 2], gap="small")
     with left:
         page.show(one_filter.top_ngrams(study, quote), "top")
     with right:
-        if study.top:
-            _histogram(study, purity, page.choices.run)
+        if not dead:
+            _histogram(study, purity, page.classifier.run.id)
         _trial(page.classifier, feature, study.threshold)
 
     best = _slot_words(page.classifier, feature, float(source.survey.peaks[feature]))
-    if not study.top:
+    if dead:
         with left:
             page.show(best, "more")
         return
     wide = tag("div", one_filter.bands(study, quote), one_filter.negatives(study, quote))
-    narrow = tag("div", best, one_filter.families(study, quote), one_filter.similar(study, quote))
+    narrow = tag(
+        "div", best, one_filter.patterns(study, quote), one_filter.similar(source, feature)
+    )
     sampled = filters.sample_note(source.survey)
     page.show(
         join(tag("div.lab-filter-more", wide, narrow), sampled and views.note(sampled)), "more"
@@ -87,10 +91,8 @@ def _histogram(study: FilterStudy, purity: float, run: str) -> None:
                 st.select_slider(
                     _("Purity that the threshold must reach"),
                     _PURITIES,
-                    round(100 * DEFAULT_PURITY),
                     format_func="{}%".format,
-                    key=_PURITY,
-                    persist_state="session",
+                    **_PURITY.widget(_PURITIES),
                 )
         show(histogram(study), key="histogram", alt=title, view=f"{run} {study.feature}")
         show_html(threshold_reading(study, purity))
@@ -102,12 +104,11 @@ def _trial(classifier: Classifier, feature: int, threshold: Threshold | None) ->
         typed = st.text_input(
             _("Try a phrase"),
             placeholder=_("Try a phrase"),
-            key=_PHRASE,
             live="80ms",
             icon=":material/edit:",
             autocomplete="off",
             label_visibility="collapsed",
-            persist_state="session",
+            **_PHRASE.box(),
         )
         trace = trace_of(classifier, typed if typed.strip() else current_sentence(classifier))
         if trace.tokens:
@@ -118,6 +119,6 @@ def _slot_words(classifier: Classifier, feature: int, peak: float | None) -> Htm
     return one_filter.slot_words(classifier.model, feature, _best_words(classifier, feature), peak)
 
 
-@lru_cache(2)
+@per_model
 def _best_words(classifier: Classifier, feature: int) -> list[list[tuple[str, float]]]:
     return best_words(classifier.model, feature)

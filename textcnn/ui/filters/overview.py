@@ -1,52 +1,51 @@
-"""All filters at once, as a table and as a heatmap."""
+"""All filters at once, as families, as a table and as a heatmap."""
 
 from typing import Any
 
 import streamlit as st
 
 from textcnn.analysis.filters import activation_grid
+from textcnn.analysis.search import search
 from textcnn.charts import views
+from textcnn.charts.filters import heatmap as pictures
 from textcnn.charts.filters import overview as filters
-from textcnn.charts.filters.overview import Sorting
+from textcnn.charts.filters.source import Source
 from textcnn.charts.markup import Html, join
 from textcnn.messages import _
 from textcnn.model.trace import Trace
+from textcnn.ui.choices import Choice
 from textcnn.ui.components import show, show_html
-from textcnn.ui.filters.choices import Page
-from textcnn.ui.filters.source import Source
+from textcnn.ui.filters.choices import OPENED, ROWS, SORTING, Page
 from textcnn.ui.sentence import trace_of
 
 HEATMAP_TEXTS, HEATMAP_FILTERS = 120, 100
-_SEARCH = "filters.search"
+_SEARCH, _RELATIVE = Choice("search", ""), Choice("relative", False)
 
 
-def search_box(page: Page) -> str:
-    def sort_by_match() -> None:
-        page.choices.sorting = Sorting("match")
-
+def search_box() -> str:
     return st.text_input(
-        _("Which filters like this phrase?"),
-        placeholder=_("Which filters like this phrase?"),
-        key=_SEARCH,
+        _("Which filters detect this phrase?"),
+        placeholder=_("Which filters detect this phrase?"),
         live="150ms",
         icon=":material/search:",
         autocomplete="off",
         label_visibility="collapsed",
-        persist_state="session",
-        on_change=sort_by_match,
+        **_SEARCH.box("lab-filter-search"),
     )
 
 
-def table(page: Page, source: Source, phrase: str) -> None:
-    choices, trace = page.choices, trace_of(page.classifier, phrase)
-    searched = trace if trace.known.any() else None
-    # The two columns take turns in one place.
-    if choices.sorting.column == ("firing" if searched else "match"):
-        choices.sorting = Sorting("match" if searched else "importance")
-    rows = filters.table(
-        source.survey, source.quote, choices.sorting, choices.rows, choices.off, searched
-    )
-    page.show(join(_unknown_words(trace) or filters.summary(source.survey), rows), "table")
+def table(page: Page, source: Source, phrase: str, *, grouped: bool) -> None:
+    survey, trace = source.survey, trace_of(page.classifier, phrase)
+    shown = source, max(ROWS.get(), ROWS.default), page.switches.off
+    if trace.known.any():
+        found = search(survey, trace)
+        summary, rows = filters.match_summary(survey, found), filters.matches(*shown, found)
+    elif grouped:
+        summary, rows = filters.family_summary(source), filters.families(*shown, OPENED.get())
+    else:
+        sorting = SORTING.get(filters.SORTINGS)
+        summary, rows = filters.table_summary(survey), filters.table(*shown, sorting)
+    page.show(join(_unknown_words(trace) or summary, rows), "table")
 
 
 def _unknown_words(trace: Trace) -> Html | None:
@@ -61,7 +60,7 @@ def _unknown_words(trace: Trace) -> Html | None:
 
 
 def scale_toggle() -> bool:
-    return st.toggle(_("Scale each filter to its own range"), key="filters.relative")
+    return st.toggle(_("Scale each filter to its own range"), **_RELATIVE.widget())
 
 
 def heatmap(page: Page, source: Source, relative: bool) -> None:
@@ -72,11 +71,11 @@ def heatmap(page: Page, source: Source, relative: bool) -> None:
         page.follow({"filter": int(grid.features[cell["index"][1]])})
 
     reading = _(
-        "Max-pool activations of {filters} important filters on {texts} training texts. Blocks of "
+        "Pooled activations of {filters} important filters on {texts} training texts. Blocks of "
         "strong colour show filters that fire for one class. Click a column to open its filter.",
         filters=len(grid.features),
         texts=len(texts),
     )
     show_html(views.note(reading))
-    figure = filters.heatmap(source.survey, grid, texts, relative=relative)
-    show(figure, key="activations", on_click=open_column, alt=reading, view=page.choices.run)
+    figure = pictures.heatmap(source.survey, grid, texts, relative=relative)
+    show(figure, key="activations", on_click=open_column, alt=reading, view=page.classifier.run.id)

@@ -7,19 +7,22 @@ from textcnn.messages import N_, _
 from textcnn.ui import state
 from textcnn.ui.components import mount
 from textcnn.ui.filters import detail, overview, switches
-from textcnn.ui.filters.choices import Page
-from textcnn.ui.filters.source import source_of
+from textcnn.ui.filters.choices import VIEW, Page
 from textcnn.ui.language import fragment
 from textcnn.ui.sentence import sentence_box
 
-VIEWS = {"overview": N_("Overview"), "heatmap": N_("Heatmap"), "switches": N_("Switch off")}
-_VIEW = "filters.view"
+VIEWS = {
+    "families": N_("Families"),
+    "table": N_("One by one"),
+    "heatmap": N_("Heatmap"),
+    "switches": N_("Switch off"),
+}
 
 
 @fragment
 def show_filters(classifier: Classifier) -> None:
     """The filter in the address if there is one, else all of them."""
-    page, feature = Page(classifier, source_of(classifier)), state.current().filter
+    page, feature = Page.of(classifier), state.current().filter
     switches.announce_saved()
     if feature is not None and feature not in page.features:
         st.toast(_("This model has no filter {number}.", number=feature))
@@ -30,21 +33,20 @@ def show_filters(classifier: Classifier) -> None:
         else:
             _one_filter(page, feature)
     mount("to_top", {"view": feature}, key="filters-top-of-page")
-    if feature is not None or page.choices.view != "switches":
+    if feature is not None or VIEW.get() != "switches":
         switches.strip(page)
 
 
 def _all_filters(page: Page) -> None:
-    source, view = page.source, page.choices.view
-    bar = st.container(horizontal=True, vertical_alignment="center", gap="medium")
+    source, view = page.source, VIEW.get(VIEWS)
+    bar = st.container(horizontal=True, vertical_alignment="center", key="lab-filters-bar")
     bar.segmented_control(
         _("View"),
         list(VIEWS),
         format_func=lambda name: _(VIEWS[name]),
         required=True,
-        key=state.sync_widget(_VIEW, view),
-        on_change=lambda: page.follow({"view": st.session_state[_VIEW]}),
         label_visibility="collapsed",
+        **VIEW.widget(VIEWS),
     )
     if view == "switches":
         with bar:
@@ -59,8 +61,8 @@ def _all_filters(page: Page) -> None:
         overview.heatmap(page, source, relative)
     else:
         with bar:
-            phrase = overview.search_box(page)
-        overview.table(page, source, phrase)
+            phrase = overview.search_box()
+        overview.table(page, source, phrase, grouped=view == "families")
 
 
 def _one_filter(page: Page, feature: int) -> None:

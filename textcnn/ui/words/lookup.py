@@ -10,11 +10,12 @@ from textcnn.charts.markup import Html, shorten, tag
 from textcnn.charts.words import vectors as words
 from textcnn.messages import _
 from textcnn.ui import state
+from textcnn.ui.choices import Choice
 from textcnn.ui.components import show_html
 from textcnn.ui.words.source import Source
 
 MOST_CHARACTERS = 200
-VIEW = "words.view"
+VIEW = Choice("view", "neighbours")
 _BOX, _SEARCHED_WORDS = "lab-word", 20_000
 
 
@@ -58,6 +59,6 @@ def show_words(html: Html, key: str, *, then: str | None = None) -> None:
     def choose(click: dict[str, Any]) -> None:
         state.remember(word=click["word"])
         if then:
-            st.session_state[VIEW] = then
+            VIEW.set(then)
 
     show_html(html, key=f"words-{key}", on_click=choose)

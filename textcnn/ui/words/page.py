@@ -30,14 +30,13 @@ _STARTS = {
 def show_word_vectors(classifier: Classifier) -> None:
     source = source_of(classifier)
     bar = st.container(horizontal=True, vertical_alignment="center", key="lab-words-bar")
-    st.session_state.setdefault(VIEW, "neighbours")
     view = bar.segmented_control(
         _("View"),
         list(VIEWS),
         format_func=lambda name: _(VIEWS[name]),
         required=True,
-        key=VIEW,
         label_visibility="collapsed",
+        **VIEW.widget(VIEWS),
     )
     if not source.change.moved:
         _say_nothing_moved(source)

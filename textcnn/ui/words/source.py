@@ -1,12 +1,13 @@
 """What the Words page reads from a run, worked out once and shared between its users."""
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from textcnn.analysis.words import WordChange, WordMap, WordSpace, leanings
 from textcnn.charts.words.vectors import Leaning, Leanings
 from textcnn.classifier import Classifier
-from textcnn.runs.weights import load_start_vectors
+from textcnn.runs.weights import load_given, load_start_vectors
+from textcnn.ui.cache import cached
 from textcnn.ui.model_cache import per_model
 
 MAPPED_WORDS = 500
@@ -20,8 +21,9 @@ class Source:
     def __init__(self, classifier: Classifier) -> None:
         self.classifier = classifier
         self.change = WordChange(classifier.model, load_start_vectors(classifier.run))
+        self._given = load_given(classifier.run)
         self.mapped = classifier.model.lexicon.words[:MAPPED_WORDS]
-        self.map = lru_cache(4)(self._map)
+        self.map = cached(4)(self._map)
 
     @cached_property
     def strengths(self) -> dict[str, float]:
@@ -40,7 +42,7 @@ class Source:
         strongest = list(self.strengths.values())[len(self.mapped) // 50]
         labels, strengths = leanings(self.classifier.pooler, words)
         return {
-            word: Leaning(label, self.classifier.classes[label])
+            word: Leaning(label, self.classifier.classes)
             for word, label, strength in zip(words, labels.tolist(), strengths, strict=True)
             if strength > max(_LEAST_LEANING * strongest, 0)
         }
@@ -53,6 +55,11 @@ class Source:
 
     def knows(self, word: str) -> bool:
         return bool(self.classifier.model.lexicon.lookup([word]).known[0])
+
+    def lacked_vector(self, word: str) -> bool:
+        """Whether it is a training word that the run's given vectors did not have."""
+        row = self.classifier.model.lexicon.ids.get(word)
+        return row is not None and self._given is not None and not self._given[row - 1]
 
     def _map(self, space: WordSpace, method: str) -> WordMap:
         return WordMap(space, self.mapped, method)

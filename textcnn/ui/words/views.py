@@ -1,15 +1,15 @@
 """The Words page's three views."""
 
-from functools import lru_cache
-
 import streamlit as st
 
 from textcnn.analysis.words import Move, Neighbour
 from textcnn.charts import views
-from textcnn.charts.markup import join, shorten, tag
+from textcnn.charts.markup import Html, join, shorten, tag
 from textcnn.charts.words import vectors as words
 from textcnn.messages import N_, _
 from textcnn.ui import state
+from textcnn.ui.cache import cached
+from textcnn.ui.choices import Choice
 from textcnn.ui.components import show, show_html
 from textcnn.ui.words.lookup import MOST_CHARACTERS, find, show_words
 from textcnn.ui.words.source import Source
@@ -17,11 +17,14 @@ from textcnn.ui.words.source import Source
 NEIGHBOURS, MOVED, NEIGHBOURS_IN_BRIEF, NEIGHBOURS_ON_MAP = 10, 30, 3, 6
 MOMENTS = {"before": N_("Before training"), "after": N_("After training")}
 _METHODS = {"pca": "PCA", "t-sne": "t-SNE"}
-_AMONG, _OTHER = "words.among", "lab-other-word"
+_AMONG: Choice[int | None] = Choice("among", None, int | None, of_run=True)
+_OTHER, _MOMENT, _METHOD = Choice("other", ""), Choice("moment", "after"), Choice("method", "pca")
 
 
 def neighbours(source: Source, word: str, origin: str | None) -> None:
-    change, among = source.change, st.session_state.get(_AMONG)
+    change = source.change
+    limits = [None, *(count for count in (10_000, 2000, 500) if count < len(change.after.words))]
+    among = _AMONG.get(limits)
     before, after = (
         each.neighbours(word, NEIGHBOURS, among) for each in (change.before, change.after)
     )
@@ -34,43 +37,65 @@ def neighbours(source: Source, word: str, origin: str | None) -> None:
             words.neighbours(_(MOMENTS["after"]), after, leanings, new - old),
         ]
     reading = _reading(source, word, len(new - old), len(new))
-    show_html(join(views.note(reading), origin and views.note(origin)))
-    left, right = st.columns([2, 1], gap="small")
+    show_html(join(_history(source, word), views.note(reading), origin and views.note(origin)))
+    left, right = st.container(key="lab-words-columns").columns([2, 1], gap="small")
     with left:
         legend = words.dot_legend(source.classifier.classes)
         show_words(join(tag("div.lab-neighbour-lists", lists), legend), "neighbours")
     with right:
         _similarity(source, word)
-        _among(len(change.after.words))
+        _among(limits, len(change.after.words))
 
 
 def _reading(source: Source, word: str, new: int, count: int) -> str:
     shown = shorten(word, 30)
     reading = _("The words whose vectors point most nearly the same way as “{word}”.", word=shown)
-    if word not in source.classifier.model.lexicon.ids:
-        more = _("It has a pretrained vector only, which training never touched.")
-    elif source.change.moved:
+    if source.change.moved:
         more = _("Training replaced {new} of the {count}; those are in bold.", new=new, count=count)
-    else:
-        more = ""
-    return f"{reading} {more}"
+        return f"{reading} {more}"
+    return reading
+
+
+def _history(source: Source, word: str) -> Html:
+    """Where the word's vector came from, and how far it went."""
+    change, shown, lines = source.change, shorten(word, 30), []
+    if word not in change.after.lexicon.ids:
+        spare = _(
+            "“{word}” has a pretrained vector only, which training never touched.", word=shown
+        )
+        return views.note(tag("b", spare))
+    if source.lacked_vector(word):
+        lacked = _("“{word}” had no pretrained vector, so it started at random.", word=shown)
+        lines.append(views.note(lacked, warning=True))
+    if change.moved:
+        move = change.move(word)
+        moved = _(
+            "Training moved “{word}” by {distance} and turned it by {degrees}°: "
+            "no. {place} of {count} words by distance.",
+            word=shown,
+            distance=f"{move.distance:.2f}",
+            degrees=f"{words.degrees(move.similarity):.0f}",
+            place=f"{change.place(word):,}",
+            count=f"{len(change.after.words):,}",
+        )
+        lines.append(views.note(tag("b", moved)))
+    return join(lines)
 
 
 def _similarity(source: Source, word: str) -> None:
     def choose(click: dict[str, str]) -> None:
-        st.session_state[_OTHER] = click["word"]
+        _OTHER.set(click["word"])
 
     usual = next((each for each in source.suggestions if each != word), word)
     with st.container(border=True, gap="xsmall", key="lab-similarity"):
         show_html(tag("h2.lab-card-title", _("How similar is it to…")))
         typed = st.text_input(
             _("Second word"),
-            key=_OTHER,
             placeholder=shorten(usual, MOST_CHARACTERS),
             live="200ms",
             autocomplete="off",
             label_visibility="collapsed",
-            persist_state="session",
+            **_OTHER.box(),
         )
         other, shown = find(source, typed.strip() or usual)
         if other:
@@ -85,7 +110,7 @@ def _similarity(source: Source, word: str) -> None:
         show_html(join(shown), key="words-similarity", on_click=choose)
 
 
-def _among(vocabulary: int) -> None:
+def _among(limits: list[int | None], vocabulary: int) -> None:
     def name(count: int | None) -> str:
         if count is None:
             return _("Among all {count} training words", count=f"{vocabulary:,}")
@@ -93,10 +118,10 @@ def _among(vocabulary: int) -> None:
 
     st.selectbox(
         _("Where to look for neighbours"),
-        [None, *(count for count in (10_000, 2000, 500) if count < vocabulary)],
+        limits,
         format_func=name,
-        key=_AMONG,
         label_visibility="collapsed",
+        **_AMONG.widget(limits),
     )
 
 
@@ -109,7 +134,7 @@ def moved_most(source: Source) -> None:
     show_words(join(views.note(reading), table), "moved", then="neighbours")
 
 
-@lru_cache(2)
+@cached(2)
 def _moves(source: Source) -> tuple[list[Move], list[list[list[Neighbour]]]]:
     change = source.change
     moved, spaces = change.moved_most(MOVED), (change.before, change.after)
@@ -124,20 +149,18 @@ def map_controls(source: Source) -> tuple[str, str]:
         moment = st.segmented_control(
             _("Moment"),
             list(MOMENTS),
-            default="after",
             format_func=lambda name: _(MOMENTS[name]),
             required=True,
-            key="words.moment",
             label_visibility="collapsed",
+            **_MOMENT.widget(MOMENTS),
         )
     method = st.segmented_control(
         _("Method"),
         list(_METHODS),
-        default="pca",
         format_func=_METHODS.__getitem__,
         required=True,
-        key="words.method",
         label_visibility="collapsed",
+        **_METHOD.widget(_METHODS),
     )
     return moment, method
 

@@ -1,21 +1,17 @@
-"""What the Filters page reads from a run, worked out once and shared between its users."""
+"""What the views of filters read from a run, worked out once."""
 
 from functools import cached_property, lru_cache
 
-import streamlit as st
-
+from textcnn.analysis.families import Family, find_families, typical_phrases
 from textcnn.analysis.filters import Survey
 from textcnn.analysis.one_filter import FilterStudy
-from textcnn.analysis.switching import Editor
-from textcnn.charts.filters.switching import DevScores, Preview
+from textcnn.analysis.switching import DevScores, Editor, Preview
 from textcnn.classifier import Classifier
 from textcnn.data.dataset import Split
-from textcnn.messages import _
 from textcnn.text.tokenizer import Token
 from textcnn.training.job import split_examples
-from textcnn.ui.model_cache import per_model
 
-_MOST_QUOTES, _MOST_STUDIES, _MOST_PREVIEWS = 400, 8, 32
+_MOST_QUOTES, _MOST_NAMES, _MOST_STUDIES, _MOST_PREVIEWS = 400, 2000, 8, 8
 
 
 class Source:
@@ -26,13 +22,31 @@ class Source:
         self._rows = classifier.dataset.rows(Split.TRAIN)
         self.targets = classifier.dataset.targets[self._rows]
         self.survey = Survey(classifier.pooler, classifier.corpus.take(self._rows))
-        self.survey.ngrams  # noqa: B018  (the slow part, while the spinner shows)
         self.quote = lru_cache(_MOST_QUOTES)(self._quote)
+        self.phrases = lru_cache(_MOST_NAMES)(self._phrases)
         self.study = lru_cache(_MOST_STUDIES)(self._study)
         self.preview = lru_cache(_MOST_PREVIEWS)(self._preview)
 
+    @cached_property
+    def families(self) -> list[Family]:
+        return find_families(self.survey)
+
     def text(self, row: int) -> str:
         return self._classifier.dataset.texts[self._rows[row]]
+
+    def _quote(self, row: int) -> tuple[str, list[Token]]:
+        return self.text(row), self._classifier.tokenizer.tokens(self.text(row))
+
+    def _phrases(self, features: tuple[int, ...]) -> list[str]:
+        """Their typical phrases, each as it was typed in one text."""
+        typed = []
+        for words, row, start in typical_phrases(self.survey, features):
+            text, tokens = self.quote(row)
+            typed.append(text[tokens[start].start : tokens[start + len(words) - 1].end])
+        return typed
+
+    def _study(self, feature: int, purity: float) -> FilterStudy:
+        return FilterStudy(self.survey, feature, purity)
 
     def _preview(self, off: frozenset[int], refit: bool) -> Preview:
         before, editor = self.survey.model, self._editor
@@ -45,20 +59,3 @@ class Source:
         own = self._classifier
         examples = split_examples(own.dataset, own.corpus)
         return Editor(own.pooler, own.info.config, examples[Split.TRAIN], examples[Split.DEV])
-
-    def _quote(self, row: int) -> tuple[str, list[Token]]:
-        return self.text(row), self._classifier.tokenizer.tokens(self.text(row))
-
-    def _study(self, feature: int, purity: float) -> FilterStudy:
-        return FilterStudy(self.survey, feature, purity)
-
-
-_source = per_model(Source)
-
-
-def source_of(classifier: Classifier) -> Source | None:
-    """None for a run that came without its texts."""
-    if not classifier.run.has_dataset:
-        return None
-    with st.spinner(_("Running every filter over the training texts…")):
-        return _source(classifier)
