@@ -23,7 +23,7 @@ def export(
     to: Annotated[Form, Option(help="Plain PyTorch files, or a handout on some sentences.")],
     out: Annotated[Path, Option(metavar="DIR|FILE", help="A folder; for html, a file.")],
     text: Annotated[list[str] | None, Option(help="The handout's sentences.")] = None,
-    more: Annotated[list[str] | None, Argument(hidden=True)] = None,  # as in `--text A B`
+    more: Annotated[list[str] | None, Argument(metavar="[TEXT]...", help="As --text.")] = None,
     as_json: o.Json = False,
 ) -> None:
     """Write a model as files that work without TextCNN Lab. They hold no training text."""
