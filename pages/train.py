@@ -7,7 +7,7 @@ from textcnn.ui.train.run_list import run_list
 from textcnn.ui.train.run_view import show_run
 
 current_run()  # On a first visit, the demo's data set is the one offered.
-form, runs = st.columns([1, 2.05], gap="medium")
+form, runs = st.container(key="lab-stack-train").columns([1, 2.05], gap="medium")
 with form, st.container(key="lab-train-form", gap="xsmall"), showing_errors():
     train_form()
 with runs:

@@ -54,7 +54,7 @@ def test_type_upload_train_reload_and_look_inside(watched_tab, tmp_path, languag
         )
 
         page.reload()
-        tab.expect(page.locator(".scores tbody td")).to_have_count(8)
+        tab.expect(page.locator(".scores tbody td")).to_have_count(10)
         classifier = Classifier(Workspace(server.home, server.home).run(tab.address["run"]))
         config, (progress, _) = classifier.info.config, classifier.run.events()
         assert (config.mode, config.widths, config.filters) == (mode, (2, 3), 12)

@@ -23,9 +23,14 @@ def test_a_run_starts_once_is_watched_through_a_reload_and_stops_with_a_model(
     tab.expect(page.get_by_role("alert")).to_contain_text('not "two"')
     tab.expect(page.get_by_role("button", name="Start training")).to_be_disabled()
     fill(tab, "Filter widths", "2, 4")
+    page.get_by_label("Filters per width", exact=True).fill("3000")  # and no Enter
+    tab.expect(page.get_by_role("alert")).to_contain_text("Filters per width must be a number")
+    tab.expect(page.get_by_role("button", name="Start training")).to_be_disabled()
+    fill(tab, "Filters per width", "100")
     page.get_by_text("More settings").click()
     page.get_by_text("Run", exact=True).click()
     fill(tab, "Most epochs", "1000")
+    tab.reload()
     page.get_by_role("button", name="Start training").dblclick(delay=60)
 
     tab.expect(page.get_by_text("of 1000 · about")).to_be_visible()
@@ -47,10 +52,11 @@ def test_a_run_starts_once_is_watched_through_a_reload_and_stops_with_a_model(
     tab.expect(page.get_by_text("of 1000 · about")).to_be_visible()
     page.get_by_role("button", name="Stop").click()
     scores = page.locator(".scores tbody td")
-    tab.expect(scores).to_have_count(8)
+    tab.expect(scores).to_have_count(10)
     status = run.status
     assert status.state is State.STOPPED
-    assert scores.all_inner_texts()[4:] == [
+    assert scores.all_inner_texts()[4:9] == [
+        f"{status.filters_needed:g}",
         f"{status.test.accuracy:.1%}", "50.0%", f"{status.test.macro_f1:.1%}", "33.3%"
     ]  # fmt: skip
     tab.press("Try it")

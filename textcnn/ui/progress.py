@@ -34,7 +34,11 @@ def progress_bar(run: Run, state: State, points: Sequence[CurvePoint]) -> None:
         place = queue.position(home, run)
         text = _("Waiting: number {place} in the queue", place=max(place, 1))
     elif run.stop_requested:
-        text = _("Stopping, and scoring the best model so far…")
+        text = _("Stopping, and scoring the best model so far…") if points else _("Stopping…")
+    elif not points and (encoded := run.status.encoded)[0] < encoded[1]:
+        text = _("The teacher has read {done:,} of {all:,} texts", done=encoded[0], all=encoded[1])
+        st.progress(encoded[0] / encoded[1], text)
+        return
     elif (left := seconds_left(points, config.epochs)) is None:
         text = _("Preparing the texts and word vectors…")
     else:

@@ -1,5 +1,6 @@
 """Training from inside: histograms and norms over the epochs, and a filter's phrases."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -147,15 +148,14 @@ def phrase_text(words: Sequence[str]) -> str:
     return text
 
 
-def filter_chips(filters: Sequence[Followed], chosen: int, classes: Sequence[str]) -> Html:
+def filter_chips(filters: Sequence[Followed], chosen: int) -> Html:
     """A click reports the position in `filters`."""
     return tag(
         "div.lab-row",
         (
             tag(
                 "button.lab-chip.selected" if at == chosen else "button.lab-chip",
-                views.class_chip(views.filter_name(each.feature), each.label),
-                title=classes[each.label],
+                views.filter_name(each.feature),
                 click={"follow": at},
             )
             for at, each in enumerate(filters)
@@ -163,10 +163,19 @@ def filter_chips(filters: Sequence[Followed], chosen: int, classes: Sequence[str
     )
 
 
-def phrases(recording: Recording, followed: Followed, moment: int) -> Html:
-    """The top phrases at one moment, beside those at the end. All bars have one scale."""
+def phrases(
+    recording: Recording, followed: Followed, moment: int, kept: int, classes: Sequence[str]
+) -> Html:
+    """The top phrases at one moment, beside the `kept` epoch's if it was recorded, else the last's.
+
+    A filter can change sides as it learns, so each has the class of its own moment.
+    """
+    moments = {math.ceil(epoch): at for at, epoch in enumerate(recording.epochs)}
+    final = moments.get(kept, len(recording.epochs) - 1)
+    # Older recordings know only the kept model's class.
+    labels = dict(enumerate(followed.labels)) or {moments.get(kept, -1): followed.label}
     largest = max((each.activation for found in followed.phrases for each in found), default=0)
-    lasting = {each.words for each in followed.phrases[-1]}
+    lasting = {each.words for each in followed.phrases[final]}
 
     def row(phrase: Phrase) -> Html:
         text, share = phrase_text(phrase.words), max(phrase.activation, 0) / max(largest, 1e-9)
@@ -179,6 +188,11 @@ def phrases(recording: Recording, followed: Followed, moment: int) -> Html:
 
     def column(at: int, title: str) -> Html:
         bars = tag("div.lab-bars", map(row, followed.phrases[at]), style="--rows:8")
-        return views.panel(title, bars, aside=views.note(epoch_name(recording.epochs[at])))
+        side = None
+        if (label := labels.get(at, -1)) >= 0:
+            side = [_("speaks for"), views.class_chip(classes, label)]
+        when = views.note(epoch_name(recording.epochs[at]))
+        return views.panel(title, tag("div.side", side), bars, aside=when)
 
-    return tag("div.lab-emerging", column(moment, _("Then")), column(-1, _("At the end")))
+    title = _("The model that was kept") if kept in moments else _("At the end")
+    return tag("div.lab-emerging", column(moment, _("Then")), column(final, title))

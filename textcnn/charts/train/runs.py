@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from textcnn.charts import theme
-from textcnn.charts.markup import Html, tag
+from textcnn.charts import theme, views
+from textcnn.charts.markup import Html, join, tag
 from textcnn.messages import N_, _
 from textcnn.metrics import Scores
 from textcnn.runs.records import CurvePoint, Epoch, State, Status
@@ -21,6 +21,10 @@ STATE_NAMES = {
     State.INTERRUPTED: N_("Interrupted"),
     State.DAMAGED: N_("Damaged"),
 }
+FILTERS_NEEDED = N_(
+    "Filters needed: how many carry 80% of a typical answer. Fewer are easier to read."
+)
+ROWS_IN_SIGHT = 7
 
 
 def duration(seconds: float) -> str:
@@ -78,6 +82,8 @@ def curves(points: Sequence[CurvePoint], epochs: Sequence[Epoch], with_f1: bool)
 def score_table(status: Status) -> Html:
     """Each score beside that of always answering with the commonest class."""
 
+    needed = f"{status.filters_needed:g}" if status.filters_needed else None
+
     def row(name: str, scores: Scores | None, majority: Scores | None) -> Html | None:
         if scores is None or majority is None:
             return None
@@ -89,10 +95,11 @@ def score_table(status: Status) -> Html:
                 [tag("td.score", f"{own:.1%}"), tag("td.quiet", f"{base:.1%}")]
                 for own, base in pairs
             ),
+            tag("td.score", needed if scores is status.dev else None) if needed else None,
         )
 
     baseline = tag("th", _("Majority baseline"), title=_("Always answering the commonest class"))
-    return tag(
+    table = tag(
         "table.lab-table.scores",
         tag(
             "thead",
@@ -103,6 +110,7 @@ def score_table(status: Status) -> Html:
                 baseline,
                 tag("th", _("Macro-F1")),
                 baseline,
+                tag("th", _("Filters needed")) if needed else None,
             ),
         ),
         tag(
@@ -111,6 +119,7 @@ def score_table(status: Status) -> Html:
             row(_("Test"), status.test, status.test_majority),
         ),
     )
+    return tag("div.lab-run-scores", table)
 
 
 def state_badge(state: State) -> Html:
@@ -133,4 +142,8 @@ def run_table(runs: Sequence[tuple[str, str, Status]], current: str | None) -> H
     titles = _("Name"), _("State"), _("Dev accuracy"), _("Dev macro-F1")
     head = tag("thead", tag("tr", (tag("th", title) for title in titles)))
     body = tag("tbody", (row(*run) for run in runs))
-    return tag("div.lab-runs", tag("table.lab-table", head, body))
+    table = tag("table.lab-table", head, body)
+    if len(runs) <= ROWS_IN_SIGHT:
+        return tag("div.lab-runs", table)
+    more = views.note(_("{count} runs. Scroll the list for the older ones.", count=len(runs)))
+    return join(tag("div.lab-runs.long", table, tabindex=0), more)

@@ -12,6 +12,7 @@ from textcnn.messages import N_, UserError, _
 from textcnn.runs.run import Run
 from textcnn.ui import state
 from textcnn.ui.choices import Choice
+from textcnn.ui.data.upload import offer_unkept
 from textcnn.ui.errors import showing_errors
 from textcnn.ui.home import current_workspace
 from textcnn.ui.inert import plain
@@ -24,14 +25,17 @@ from textcnn.ui.settings_form import (
     setting_text,
     setting_widget,
 )
-from textcnn.ui.train.vector_picker import CHOSEN_WITH_THE_VECTORS, choose_vectors, pick_vectors
+from textcnn.ui.train.teacher import TEACHER, offer_teacher
+from textcnn.ui.train.vector_picker import choose_vectors, pick_vectors
 from textcnn.workspace import queue
 
 DOUBLE_CLICK_SECONDS = 1.5
 _LAST_START = "train.last-start"
 _PRESET, _MODE = Choice("preset", "default"), Choice("mode", "rand")
 _NAME, _MORE = Choice("name", ""), Choice("open.more", False)
-_OUT_IN_THE_OPEN = [("widths", "filters")]
+_OUT_IN_THE_OPEN = [("widths", "filters"), ("pooling", "activation")]
+_CHOSEN_APART = {"mode", "teacher", "vectors", "word2vec", "unlabelled"}
+_LEGIBLE = "legible"
 
 _MODE_SUMMARIES = {
     "rand": N_("Vectors start at random. Pretrained ones usually score several points higher."),
@@ -51,27 +55,35 @@ def train_form() -> None:
         **_PRESET.widget(PRESETS),
     )
     st.caption(plain(_(PRESETS[preset].summary)))
+    st.toggle(
+        _("Filters that a person can read"),
+        key=state.sync_widget("train.legible", preset == _LEGIBLE),
+        on_change=lambda: _PRESET.set(_PRESET.default if preset == _LEGIBLE else _LEGIBLE),
+        help=_("About ten filters carry each answer, in place of a hundred or more."),
+    )
+    teacher = offer_teacher(dataset_id, on_accept=_start_from_vectors)
     start = PRESETS[preset].config  # Fields are keyed by preset, so that each shows its own values.
 
     typed: dict[str, Any] = {"mode": _choose_mode()}
     vectors_place = st.container()
     for row in _OUT_IN_THE_OPEN:
-        for column, name in zip(st.columns(2, gap="xsmall", wrap=False), row, strict=True):
+        for column, name in zip(st.columns(2, gap="xsmall"), row, strict=True):
             with column:
                 typed[name] = setting_widget(name, start, key=preset)
     start_place = st.container(gap="xsmall")
     with st.expander(_("More settings"), **_MORE.widget()):
         st.text_input(_("Name of the run"), **_NAME.box())
-        typed |= folded_settings(start, key=preset, without={*typed, *CHOSEN_WITH_THE_VECTORS})
+        typed |= folded_settings(start, key=preset, without={*typed, *_CHOSEN_APART})
 
     config = None
     with start_place, showing_errors():
         settings = parse_form(typed)
         draft = configure(preset, **settings)
-        with vectors_place:
-            vectors = {} if draft.mode == "rand" else pick_vectors(dataset_id, draft)
-        if vectors is not None:
-            config = configure(preset, **settings | vectors)
+        if teacher is not None:  # which brings its vectors when it arrives
+            with vectors_place:
+                vectors = {} if draft.mode == "rand" else pick_vectors(dataset_id, draft)
+            if vectors is not None:
+                config = configure(preset, **settings | vectors, teacher=teacher)
     with start_place:
         clicked = st.button(
             _("Start training"),
@@ -90,10 +102,11 @@ def start_from(run: Run) -> None:
     """Fill the form with the run's data set and settings."""
     info = run.info
     preset = info.preset if info.preset in PRESETS else _PRESET.default
-    in_fields = SETTINGS.keys() - CHOSEN_WITH_THE_VECTORS - {"mode"}
+    in_fields = SETTINGS.keys() - _CHOSEN_APART
     _PRESET.set(preset)
     _MODE.set(info.config.mode)
     _NAME.set("")
+    TEACHER.set(bool(info.config.teacher))
     settings = {name: getattr(info.config, name) for name in sorted(in_fields)}
     fill_form(settings, PRESETS[preset].config, key=preset)
     choose_vectors(info.config)
@@ -103,6 +116,7 @@ def start_from(run: Run) -> None:
 
 def choose_dataset() -> str:
     workspace = current_workspace()
+    offer_unkept()
     stored = workspace.listed_datasets().items()
     labels = distinct_labels({each: f"{name} ({rows:,})" for each, (name, rows) in stored})
     if not labels:
@@ -147,6 +161,13 @@ def _choose_mode() -> str:
             on_click=partial(_MODE.set, "non-static"),
         )
     return mode
+
+
+def _start_from_vectors(name: str) -> None:
+    """A teacher does best with its own word vectors, unless the user has chosen others."""
+    if _MODE.get(MODES) == "rand":
+        _MODE.set("non-static")
+        choose_vectors(configure(vectors=name))
 
 
 def _start(dataset_id: str, config: RunConfig, name: str, preset: str) -> None:

@@ -1,7 +1,5 @@
 """A finished run's recording: phrases emerging from noise, and each layer over time."""
 
-from typing import Any
-
 import streamlit as st
 
 from textcnn.charts import views
@@ -11,19 +9,20 @@ from textcnn.messages import N_, _
 from textcnn.runs.recording import Recording, load_recording
 from textcnn.runs.run import Run
 from textcnn.ui.cache import cached
+from textcnn.ui.choices import Choice
 from textcnn.ui.components import show, show_html
 from textcnn.ui.language import fragment
 from textcnn.ui.navigation import page_button
 
 _VIEWS = {"phrases": N_("Phrases emerging"), "layers": N_("Weights and gradients")}
+_OPEN, _VIEW = Choice("open.inside", False), Choice("view", "phrases")
+_FOLLOWED, _MOMENT = Choice("followed", 0, of_run=True), Choice("moment", 0, of_run=True)
 
 
 @fragment
 def from_inside(run: Run) -> None:
     """Folded away, and read only when open."""
-    folded = st.expander(
-        _("Training, from inside"), icon=":material/monitoring:", key="inside", on_change="rerun"
-    )
+    folded = st.expander(_("Training, from inside"), icon=":material/monitoring:", **_OPEN.widget())
     if not folded.open:
         return
     with folded, st.container(gap="xsmall"):
@@ -37,11 +36,10 @@ def from_inside(run: Run) -> None:
         view = st.segmented_control(
             _("View"),
             list(_VIEWS),
-            default="phrases",
             format_func=lambda name: _(_VIEWS[name]),
             required=True,
-            key="inside.view",
             label_visibility="collapsed",
+            **_VIEW.widget(_VIEWS),
         )
         (_phrases if view == "phrases" else _layers)(run, recording)
 
@@ -52,31 +50,26 @@ def _recording(run: Run, version: int) -> Recording | None:
 
 
 def _phrases(run: Run, recording: Recording) -> None:
-    key = f"inside.filter.{run.id}"
-
-    def follow(click: dict[str, Any]) -> None:
-        st.session_state[key] = click["follow"]
-
-    chosen = st.session_state.get(key, 0) % len(recording.filters)
-    followed, classes = recording.filters[chosen], run.info.classes
-    chips = inside.filter_chips(recording.filters, chosen, classes)
-    show_html(chips, key="inside-filters", on_click=follow)
+    chosen = _FOLLOWED.get(range(len(recording.filters)))
+    followed, moments = recording.filters[chosen], range(len(recording.epochs))
+    chips = inside.filter_chips(recording.filters, chosen)
+    show_html(chips, key="inside-filters", on_click=lambda click: _FOLLOWED.set(click["follow"]))
     names = list(map(inside.epoch_name, recording.epochs))
     with st.container(key="lab-inside-slider"):
         moment = st.select_slider(
             _("Drag through the epochs"),
-            range(len(names)),
+            moments,
             format_func=names.__getitem__,
-            key=f"inside.moment.{run.id}",
+            **_MOMENT.widget(moments),
         )
     how = _(
-        "What {filter}, which ends up speaking for “{label}”, scores highest in a sample of "
-        "{texts:,} training texts. The phrases in bold are still on top at the end.",
+        "What {filter} scores highest in a sample of {texts:,} training texts. The phrases in "
+        "bold are also on the right.",
         filter=views.filter_name(followed.feature),
-        label=classes[followed.label],
         texts=recording.texts,
     )
-    show_html(join(inside.phrases(recording, followed, moment), views.note(how)))
+    both = inside.phrases(recording, followed, moment, run.status.best_epoch, run.info.classes)
+    show_html(join(both, views.note(how)))
     page_button("filters", _("Open this filter"), run=run.id, filter=followed.feature)
 
 
@@ -85,11 +78,10 @@ def _layers(run: Run, recording: Recording) -> None:
     at = st.pills(
         _("Layer"),
         range(len(names)),
-        default=min(1, len(names) - 1),
         format_func=lambda at: names[at] + "\u2060" * names[:at].count(names[at]),
         required=True,
-        key=f"inside.layer.{run.id}",
         label_visibility="collapsed",
+        **Choice("layer", min(1, len(names) - 1), of_run=True).widget(range(len(names))),
     )
     layer, view = recording.layers[at], f"{run.id} {at}"
     how = _(

@@ -9,7 +9,7 @@ from textcnn.charts import views
 from textcnn.charts.markup import join, shorten, tag
 from textcnn.charts.train import runs as training
 from textcnn.config import PRESETS, SETTINGS
-from textcnn.messages import _
+from textcnn.messages import Message, UserError, _
 from textcnn.runs.records import Info, State, Status
 from textcnn.runs.run import Run
 from textcnn.ui import state
@@ -17,10 +17,11 @@ from textcnn.ui.components import show, show_html
 from textcnn.ui.errors import show_error, showing_errors
 from textcnn.ui.home import current_workspace
 from textcnn.ui.jobs import EAGER_POLL_SECONDS, POLL_SECONDS, poll
+from textcnn.ui.model_cache import load_classifier
 from textcnn.ui.models import listed_runs, run_name
 from textcnn.ui.navigation import page_button
 from textcnn.ui.progress import progress_bar
-from textcnn.ui.run_warning import show_run_warning
+from textcnn.ui.run_warning import show_few_rows, show_run_warning
 from textcnn.ui.settings_form import setting_text
 from textcnn.ui.train.form import start_from
 from textcnn.ui.train.inside import from_inside
@@ -82,6 +83,7 @@ def _course(run: Run) -> None:
         show(figure, key="curves", view=run.id, alt=_("Loss and accuracy over the epochs"))
     if status.dev:
         show_html(training.score_table(status))
+        show_few_rows(run)
     show_html(join(map(views.note, _facts(run.info, status))))
 
 
@@ -96,37 +98,55 @@ def _stop(run: Run) -> None:
 
 
 def _outcome(run: Run, status: Status) -> None:
-    if status.error:
-        show_error(status.error)
-    if run.has_model:
+    refusal = _refusal(run)
+    if reason := refusal or status.error:
+        show_error(reason)
+    if run.has_model and not refusal:
         page_button("playground", _("Try it"), primary=True)
         page_button("anatomy", _("Look inside"))
-        st.button(_("Use its settings"), icon=":material/tune:", on_click=start_from, args=[run])
+    st.button(_("Use its settings"), icon=":material/tune:", on_click=start_from, args=[run])
     # An edited run's settings do not hold its edit.
-    can_restart = status.state is not State.FINISHED and not run.info.parent
+    can_restart = (refusal or status.state is not State.FINISHED) and not run.info.parent
     if can_restart and st.button(_("Start again"), icon=":material/replay:"):
         state.remember(run=current_workspace().restart(run).id)
         st.rerun()
 
 
+def _refusal(run: Run) -> Message | None:
+    """Why its model cannot be used, as when network.py has been edited since."""
+    try:
+        if run.has_model:
+            load_classifier(run)
+    except UserError as error:
+        return error.message
+    return None
+
+
 def _facts(info: Info, status: Status) -> list[str]:
     """How the run went, and what it was."""
     facts = []
-    if status.seconds:
+    if status.seconds and status.best_epoch:
         facts.append(
             _(
-                "Kept epoch {best} of {epochs}, the best on the dev texts. Trained in {time}. "
+                "Kept epoch {best} of {epochs}. Trained in {time}. "
                 "The test texts were scored once, at the end.",
                 best=status.best_epoch,
                 epochs=status.epochs,
                 time=training.duration(status.seconds),
             )
         )
+    if status.filters_needed:
+        facts.append(_(training.FILTERS_NEEDED))
     if info.multi_label:
         facts.append(_("Accuracy counts a text only when all of its labels are right."))
     if status.device:
         device = _("Device: {device}.", device=status.device.upper())
         facts.append(f"{device} {status.device_reason or ''}")
+    if status.path_reason:
+        facts.append(str(status.path_reason))
+    if status.teacher:
+        name, count = status.teacher.get("name"), status.teacher.get("texts")
+        facts.append(_("Teacher: {name}, which labelled {count} texts.", name=name, count=count))
     if status.vectors:
         coverage = f"{status.vectors['coverage']:.0%}"
         name = status.vectors["name"]
@@ -148,7 +168,10 @@ def _changed_settings(info: Info) -> list[str]:
         f"{_(setting.label)} {shorten(setting_text(getattr(info.config, name)), 40)}"
         for name, setting in SETTINGS.items()
         if name in ("mode", "widths", "filters")
-        or (name != "vectors" and getattr(info.config, name) != getattr(preset, name))
+        or (
+            name not in ("vectors", "teacher")
+            and getattr(info.config, name) != getattr(preset, name)
+        )
     ]
 
 

@@ -11,14 +11,15 @@ from textcnn.config import CORPUS_VECTORS, RunConfig
 from textcnn.data.dataset import Dataset, Split
 from textcnn.messages import Message, UserError, _
 from textcnn.text.tokenizer import Tokenizer, cut_dataset, language_of
-from textcnn.ui import jobs, state
+from textcnn.ui import state
 from textcnn.ui.cache import cached
 from textcnn.ui.choices import Choice
 from textcnn.ui.components import show_html
-from textcnn.ui.errors import advice_on, show_error
+from textcnn.ui.errors import show_error
 from textcnn.ui.home import current_workspace
 from textcnn.ui.inert import plain
 from textcnn.ui.settings_form import fill_form, setting_widget
+from textcnn.ui.train.download import download_button, show_download, size_text
 from textcnn.vectors import catalogue, uploads
 from textcnn.vectors.catalogue import Entry
 from textcnn.vectors.sources import Coverage, coverage
@@ -26,7 +27,6 @@ from textcnn.vectors.sources import Coverage, coverage
 UPLOAD = "upload:"
 LOW_COVERAGE = 0.5
 _MISSING_SHOWN = 10
-CHOSEN_WITH_THE_VECTORS = {"vectors", "word2vec", "unlabelled"}
 _SOURCE = Choice("vectors", "")
 _FILE, _UNLABELLED = Choice("vectors.file", ""), Choice("vectors.unlabelled", "")
 
@@ -50,14 +50,18 @@ def pick_vectors(dataset_id: str, config: RunConfig) -> dict[str, Any] | None:
         settings = _corpus_settings()
         if best not in present and best.name in entries:
             st.caption(_("Pretrained vectors usually score a few points higher."))
-            _download_button(best, _("Download them ({size})", size=_size(best)))
+            label = _("Download them ({size})", size=size_text(best))
+            download_button(best, label, on_click=lambda: _SOURCE.set(best.name))
         return settings
     if choice == UPLOAD:
-        kinds = _("word2vec (text or binary), GloVe or fastText .vec, plain or gzipped.")
+        kinds = _(
+            "word2vec (text or binary), GloVe or fastText .vec, plain or as zip, gz, bz2 or xz."
+        )
         larger = _("A larger file goes in the vectors folder of TEXTCNN_DATA, and is then listed.")
         choice = _upload(_FILE, _("Vector file"), f"{kinds} {larger}")
     elif entries[choice] not in present:
         show_download(entries[choice])
+        st.caption(_("word2vec on these texts needs no download."))
         return None
     if choice and _show_coverage(folder, replace(config, vectors=choice)):
         return {"vectors": choice}
@@ -88,7 +92,7 @@ def _labels(entries: dict[str, Entry], best: Entry, present: list[Entry]) -> dic
     def label(entry: Entry) -> str:
         notes = [_("recommended")] if entry == best else []
         if entry not in present:
-            notes.append(f"↓ {_size(entry)}")
+            notes.append(f"↓ {size_text(entry)}")
         return " · ".join([entry.title, *notes])
 
     return {
@@ -149,43 +153,6 @@ def _say_missing(setting: str) -> None:
     st.warning(plain(_("{name} is not among your files, so it is not used.", name=name)))
 
 
-def _size(entry: Entry) -> str:
-    return f"{entry.size / 1e9:.1f} GB" if entry.size >= 1e9 else f"{entry.size / 1e6:.0f} MB"
-
-
-def _download_button(entry: Entry, label: str) -> None:
-    def download(report: jobs.Report) -> list[Path]:
-        return [catalogue.obtain(entry.name, lambda done, _total: report(done))]
-
-    def begin() -> None:
-        _SOURCE.set(entry.name)
-        jobs.start(("download", entry.name), download)
-
-    if current_workspace().shared:
-        advice = _("Ask your teacher to run: textcnn fetch {name}", name=entry.name)
-        st.info(plain(advice), icon=":material/download:")
-    else:
-        st.button(label, icon=":material/download:", on_click=begin, width="stretch")
-
-
-def show_download(entry: Entry, key: str = "") -> None:
-    download = jobs.find(("download", entry.name))
-    # One that has ended well since the page looked is seen by the first poll.
-    if download and not download.error and (download.running or catalogue.find(entry.name)):
-        jobs.poll(_show_progress, entry, download, until=lambda: not download.running)
-        return
-    if download and download.error:
-        show_error(advice_on(download.error) or download.error)
-        st.caption(_("word2vec on these texts needs no download."))
-    _download_button(entry, _("Download ({size})", size=_size(entry)))
-
-
-def _show_progress(entry: Entry, download: jobs.Job[Path]) -> None:
-    megabytes = int(download.progress) // 10**6
-    text = _("Downloading: {done} MB of {size}", done=megabytes, size=_size(entry))
-    st.progress(min(download.progress / entry.size, 1.0), text)
-
-
 def _show_coverage(folder: Path, config: RunConfig) -> bool:
     """Whether the vectors can be used."""
     name = config.vectors
@@ -195,7 +162,7 @@ def _show_coverage(folder: Path, config: RunConfig) -> bool:
     with st.spinner(_("Looking up the words…")):
         found = _coverage(folder, settings, config)
     if isinstance(found, Message):
-        st.error(plain(found), icon=":material/error:")
+        show_error(found)
         return False
 
     summary = _(
