@@ -62,3 +62,19 @@ def test_context_is_cut_between_words(text, start, end, shown):
 
 def test_77_classes_have_77_colours():
     assert len({theme.class_colour(index) for index in range(77)}) == 77
+
+
+@pytest.mark.parametrize(
+    "classes",
+    [
+        ["好评", "差评"],
+        ["中评", "好评", "差评"],
+        ["Irrelevant", "Negative", "Neutral", "Positive"],
+    ],
+)
+def test_praise_and_blame_have_one_colour_in_any_language_and_order(classes):
+    colours = {name.lower(): theme.class_colour(at, classes) for at, name in enumerate(classes)}
+    english = [theme.class_colour(at, ["negative", "positive"]) for at in (0, 1)]
+    names = ("差评", "好评") if "好评" in classes else ("negative", "positive")
+    assert [colours[name] for name in names] == english
+    assert len(set(colours.values())) == len(classes)

@@ -122,11 +122,11 @@ def test_a_teacher_is_offered_for_unlabelled_rows_and_downloads_only_when_asked(
     assert not labelled(app.button, "Stop").disabled
 
 
-def test_a_run_says_that_the_plain_path_ran_and_that_its_rows_are_few(run, reviews):
+def test_a_run_says_that_the_plain_path_ran_and_that_its_rows_are_few(run):
     run.write_status(replace(run.status, path_reason=Message("The plain path ran.")))
     said = notes(opened(run))
     assert "The plain path ran." in said
-    assert f"Too few to mean much: {run.status.dev.rows} dev texts" in said
+    assert f"rests on only {run.status.test.rows} rows" in said
 
 
 def test_a_run_of_another_network_gives_its_reason_and_can_start_again(run):

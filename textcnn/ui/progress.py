@@ -14,7 +14,6 @@ from textcnn.ui.home import current_workspace
 from textcnn.ui.jobs import poll
 from textcnn.workspace import queue
 
-POLL_SECONDS = 0.4
 _POINTS_FOR_SPEED = 16
 
 

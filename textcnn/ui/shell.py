@@ -60,16 +60,6 @@ def recover(error: Exception) -> bool:
     return True
 
 
-def show_user_error(error: Exception) -> bool:
-    """Streamlit's handler for a callback's error, after which it does not run the page."""
-    if (advice := advice_on(error)) is None:
-        return False
-    use_session_language()
-    show_error(advice)
-    st.button(_("Back to the page"), icon=":material/arrow_back:")
-    return True
-
-
 def _script_data(presenting: bool) -> dict[str, object]:
     limit = _("Up to {megabytes:,} MB a file", megabytes=st.get_option("server.maxUploadSize"))
     return {

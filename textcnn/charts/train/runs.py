@@ -21,9 +21,6 @@ STATE_NAMES = {
     State.INTERRUPTED: N_("Interrupted"),
     State.DAMAGED: N_("Damaged"),
 }
-FILTERS_NEEDED = N_(
-    "Filters needed: how many carry 80% of a typical answer. Fewer are easier to read."
-)
 ROWS_IN_SIGHT = 7
 
 

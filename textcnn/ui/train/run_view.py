@@ -13,6 +13,7 @@ from textcnn.messages import Message, UserError, _
 from textcnn.runs.records import Info, State, Status
 from textcnn.runs.run import Run
 from textcnn.ui import state
+from textcnn.ui.cache import cached
 from textcnn.ui.components import show, show_html
 from textcnn.ui.errors import show_error, showing_errors
 from textcnn.ui.home import current_workspace
@@ -21,7 +22,7 @@ from textcnn.ui.model_cache import load_classifier
 from textcnn.ui.models import listed_runs, run_name
 from textcnn.ui.navigation import page_button
 from textcnn.ui.progress import progress_bar
-from textcnn.ui.run_warning import show_few_rows, show_run_warning
+from textcnn.ui.run_warning import show_run_warning
 from textcnn.ui.settings_form import setting_text
 from textcnn.ui.train.form import start_from
 from textcnn.ui.train.inside import from_inside
@@ -83,7 +84,8 @@ def _course(run: Run) -> None:
         show(figure, key="curves", view=run.id, alt=_("Loss and accuracy over the epochs"))
     if status.dev:
         show_html(training.score_table(status))
-        show_few_rows(run)
+    if status.test and (warning := _few_rows(run, run.model_version)):
+        show_html(views.note(warning, warning=True))
     show_html(join(map(views.note, _facts(run.info, status))))
 
 
@@ -122,6 +124,13 @@ def _refusal(run: Run) -> Message | None:
     return None
 
 
+@cached(64)
+def _few_rows(run: Run, version: int) -> Message | None:
+    from textcnn.analysis.summary import few_rows
+
+    return few_rows(run)
+
+
 def _facts(info: Info, status: Status) -> list[str]:
     """How the run went, and what it was."""
     facts = []
@@ -135,8 +144,8 @@ def _facts(info: Info, status: Status) -> list[str]:
                 time=training.duration(status.seconds),
             )
         )
-    if status.filters_needed:
-        facts.append(_(training.FILTERS_NEEDED))
+    if count := status.filters_needed:
+        facts.append(_("Filters needed: {count:g} carry 80% of a typical answer.", count=count))
     if info.multi_label:
         facts.append(_("Accuracy counts a text only when all of its labels are right."))
     if status.device:
@@ -144,9 +153,9 @@ def _facts(info: Info, status: Status) -> list[str]:
         facts.append(f"{device} {status.device_reason or ''}")
     if status.path_reason:
         facts.append(str(status.path_reason))
-    if status.teacher:
-        name, count = status.teacher.get("name"), status.teacher.get("texts")
-        facts.append(_("Teacher: {name}, which labelled {count} texts.", name=name, count=count))
+    if taught := status.teacher:
+        name, texts = taught["name"], taught["texts"]
+        facts.append(_("The teacher {name} labelled {texts:,} more texts.", name=name, texts=texts))
     if status.vectors:
         coverage = f"{status.vectors['coverage']:.0%}"
         name = status.vectors["name"]
