@@ -42,3 +42,10 @@ def test_several_labels_are_found_missed_or_wrongly_given():
 def test_a_thousand_classes_make_no_million_cells():
     found = scored(tuple(map(str, range(1000))), range(1000), range(1000))
     assert confusion.matrix(found, range(1000)).count("<td") < 3001
+
+
+def test_long_names_are_never_cut_and_their_columns_are_numbered():
+    names = tuple(f"card_payment_{middle}_exchange_rate" for middle in ("wrong", "right", "no"))
+    table = ElementTree.fromstring(confusion.matrix(scored(names, [0, 1], [2, 1]), [2, 0, 1]))
+    columns, rows = (["".join(each.itertext()) for each in part.iter("th")] for part in table[0])
+    assert (columns, rows) == (["1", "2", "3"], [f"{names[2]}1", f"{names[0]}2", f"{names[1]}3"])

@@ -7,6 +7,8 @@ from python_calamine import CalamineWorkbook
 
 from textcnn.classifier import Classifier
 from textcnn.data.dataset import Split
+from textcnn.data.options import Upload
+from textcnn.data.reading import read_dataset
 from textcnn.workspace.corrections import label_check
 
 
@@ -41,6 +43,12 @@ def test_a_confusion_cell_leads_to_its_texts_and_their_explanation(tab, demo):
     tab.expect(page.locator(".st-key-lab-sentence input")).to_have_value(surest)
 
     tab.go_to("Evaluate")
+    tab.expect(page.get_by_text("“positive” taken for “negative”")).to_be_visible()
+    tab.reload()
+    tab.expect(page.get_by_text("“positive” taken for “negative”")).to_be_visible()
+    page.get_by_role("tab", name="Slices").click()
+    tab.idle()
+    tab.back()
     tab.expect(page.get_by_text("“positive” taken for “negative”")).to_be_visible()
     page.get_by_role("tab", name="Slices").click()
     page.get_by_role("textbox", name="Search the texts").fill("not")
@@ -78,6 +86,36 @@ def test_a_wrong_label_is_found_corrected_and_retrained(tab, workspace, trained,
     assert child.dataset().fingerprint == reviews.fingerprint
     np.testing.assert_array_equal(run.dataset().targets, targets)
     assert label_check.fold_runs(workspace, run) == []
+
+
+def test_rows_are_labelled_by_key_and_come_back_in_the_users_own_file(tab, trained, reviews):
+    rows = [[str(n), reviews.texts[n], *(reviews.labels(n) if n < 60 else [""])] for n in range(90)]
+    content = "\n".join(map(",".join, [["id", "text", "label"], *rows])).encode()
+    run = trained(read_dataset(Upload("mine.csv", content)))
+    page = tab.open("evaluate", run=run.id, tab="fix")
+
+    def press(key):
+        text = (current := page.locator(".current .lab-words")).inner_text()
+        page.keyboard.press(key)
+        tab.expect(current).not_to_have_text(text)
+        return text
+
+    first, skipped, undone = press("1"), press("s"), press("1")
+    press("u")
+    assert press("2") == undone
+    tab.reload()
+    tab.expect(page.get_by_text("2 labelled, 28 to go")).to_be_visible()
+    assert page.locator(".current .lab-words").inner_text() != skipped
+    tab.press("Corrected sheet")
+    tab.expect(page.get_by_text("test rows were not checked")).to_be_visible()
+    given = {first: "negative", undone: "positive"}
+    wanted = [[number, text, given.get(text, label)] for number, text, label in rows]
+    assert csv_rows(download(tab, "Download CSV")[1])[1:] == wanted
+    page.keyboard.press("Escape")
+
+    tab.press("Retrain with the same settings")
+    tab.press("Go on with the new run")
+    tab.expect(page.get_by_text("0 labelled, 28 to go")).to_be_visible()
 
 
 def test_several_labels_are_corrected_by_hand(tab, trained, reviews):

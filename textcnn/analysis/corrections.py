@@ -80,7 +80,8 @@ class Corrections:
         )
         if not self.added:
             return changed
-        return Message("Texts newly labelled: {added}. {rest}", added=len(self.added), rest=changed)
+        rest = changed if replace(self, added={}) else ""
+        return Message("Texts newly labelled: {added}. {rest}", added=len(self.added), rest=rest)
 
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {"excluded": sorted(self.excluded)}

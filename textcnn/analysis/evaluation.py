@@ -1,5 +1,6 @@
 """What a model said of some labelled texts, and the ways to cut that up."""
 
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -112,8 +113,8 @@ class Evaluation(Scored):
 
     @cached_property
     def identity(self) -> int:
-        """Tells evaluations apart without keeping them alive."""
-        return hash((self.classes, self.targets.tobytes(), self.confidence.tobytes()))
+        """Tells one set of labelled texts from another, in any process."""
+        return zlib.crc32(repr(self.classes).encode() + self.targets.tobytes())
 
     @cached_property
     def by_length(self) -> list[Slice]:

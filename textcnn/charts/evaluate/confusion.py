@@ -3,13 +3,14 @@
 What can be clicked reports a pick such as "cell-0-2", which names some texts.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from textcnn.analysis.evaluation import Scored
 from textcnn.charts import theme, views
-from textcnn.charts.markup import Html, tag
+from textcnn.charts.markup import Html, join, tag
 from textcnn.messages import _
 
 ROOMY_CLASSES = 5
@@ -66,11 +67,11 @@ def matrix(scored: Scored, shown: Sequence[int]) -> Html:
     numbered = longest > _LONGEST_TURNED and len(shown) > 2
 
     def heading(at: int, scope: str) -> Html:
-        dot = tag("i.lab-dot", style=f"background:{theme.class_colour(at)}")
+        dot = tag("i.lab-dot", style=f"background:{theme.class_colour(at, names)}")
         number = tag("b", shown.index(at) + 1) if numbered else None
         if numbered and scope == "col":
             return tag("th", number, scope=scope, title=names[at])
-        name = tag("span.lab-class", dot, tag("span", names[at]), number)
+        name = tag("span.lab-class", dot, tag("span", _breakable(names[at])), number)
         return tag("th", name, scope=scope, title=names[at])
 
     corner = tag("td.corner", tag("span", _("Model says →")), tag("span", _("True label ↓")))
@@ -88,6 +89,11 @@ def matrix(scored: Scored, shown: Sequence[int]) -> Html:
         style=f"--columns:{len(shown) + bool(len(outside))};--digits:{digits};--name:{widest}",
     )
     return tag("div.lab-scroll", table)
+
+
+def _breakable(name: str) -> Html:
+    """A name such as card_not_working may wrap after each underscore."""
+    return join([piece, tag("wbr")] for piece in re.split(r"(?<=[_/])", name))
 
 
 def label_outcomes(scored: Scored) -> Html:
@@ -110,8 +116,12 @@ def label_outcomes(scored: Scored) -> Html:
 
     head = tag("tr", tag("td.corner"), (tag("th", title) for title, *_rest in kinds.values()))
     rows = (
-        tag("tr", tag("th", views.class_chip(name, at)), [cell(kind, at) for kind in kinds])
-        for at, name in enumerate(scored.classes)
+        tag(
+            "tr",
+            tag("th", views.class_chip(scored.classes, at)),
+            [cell(kind, at) for kind in kinds],
+        )
+        for at in range(len(scored.classes))
     )
     table = tag("table.lab-matrix.outcomes", tag("thead", head), tag("tbody", rows))
     return tag("div.lab-scroll", table)
@@ -131,11 +141,11 @@ def class_table(scored: Scored) -> Html:
         return f"{value:.1%}" if of else "–"
 
     def row(at: int) -> Html:
-        fill = f"width:{scores.f1[at]:.1%};background:{theme.class_colour(at)}"
+        fill = f"width:{scores.f1[at]:.1%};background:{theme.class_colour(at, scored.classes)}"
         return picking(
             "tr",
             f"class-{at}",
-            tag("th", views.class_chip(scored.classes[at], at)),
+            tag("th", views.class_chip(scored.classes, at)),
             tag("td.quiet", f"{scores.support[at]:,}"),
             tag("td", share(scores.precision[at], scores.predicted[at])),
             tag("td", share(scores.recall[at], scores.support[at])),

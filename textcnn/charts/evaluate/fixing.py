@@ -90,7 +90,7 @@ def label_counts(classes: Sequence[str], counts: Sequence[int], most: int = 6) -
     """The commonest answers first."""
     given = sorted((at for at, count in enumerate(counts) if count), key=lambda at: -counts[at])
     shown = (
-        tag("span.lab-count", views.class_chip(classes[at], at), tag("b", f"{counts[at]:,}"))
+        tag("span.lab-count", views.class_chip(classes, at), tag("b", f"{counts[at]:,}"))
         for at in given[:most]
     )
     more = _("and {count} more", count=len(given) - most) if len(given) > most else None

@@ -34,7 +34,7 @@ def keys(
     if len(classes) > _DIGITS:  # with fewer, a class keeps its key from text to text
         classes = sorted(classes, key=lambda at: -chances[at])[:_DIGITS]
     labels = [
-        button(str(key), views.class_chip(names[at], at), {"label": row, "as": [at]})
+        button(str(key), views.class_chip(names, at), {"label": row, "as": [at]})
         for key, at in enumerate(classes, 1)
     ]
     actions = [

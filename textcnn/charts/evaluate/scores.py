@@ -172,7 +172,7 @@ def _square(traces: list[Any], across: dict[str, Any], up: dict[str, Any]) -> th
 def chips(names: Sequence[str], numbers: Iterable[int]) -> Html:
     """Merged classes share a name, and are shown once."""
     firsts = dict.fromkeys(names.index(names[at]) for at in numbers)
-    return join(views.class_chip(names[at], at) for at in firsts) or tag("i", _("no label"))
+    return join(views.class_chip(names, at) for at in firsts) or tag("i", _("no label"))
 
 
 def model_answer(names: Sequence[str], decision: np.ndarray, chances: np.ndarray) -> Html:

@@ -17,6 +17,7 @@ from textcnn.messages import _
 from textcnn.metrics import correct as agree
 from textcnn.runs.run import Run
 from textcnn.ui.cache import cached
+from textcnn.ui.choices import Choice
 from textcnn.ui.components import show_html
 from textcnn.ui.evaluate import retrain
 from textcnn.ui.evaluate.check import show_check
@@ -29,7 +30,7 @@ from textcnn.ui.navigation import open_example
 from textcnn.workspace.corrections import fixing, label_check
 
 ROWS_PER_PAGE = 7
-_EDITING = "evaluate.editing"
+_EDITING, _SEARCH = "evaluate.editing", Choice("find", "")
 
 
 def show_fix(classifier: Classifier) -> None:
@@ -60,17 +61,17 @@ def _rows(classifier: Classifier, corrections: Corrections, change: Change) -> N
     titles = {"doubtful": _("Likely wrong"), "all": _("All rows"), "changed": _("Corrected")}
     if dataset.unlabelled:
         titles = {"next": _("Label these next")} | titles
-    with st.container(horizontal=True, vertical_alignment="center"):
-        mode = st.segmented_control(
-            _("Rows to show"), list(titles), default=next(iter(titles)),
-            format_func=titles.__getitem__, required=True, key="evaluate.fix.mode",
-            persist_state="session", label_visibility="collapsed",
+    view = Choice("view", next(iter(titles)))
+    with st.container(horizontal=True, vertical_alignment="center", key="lab-fix-views"):
+        st.segmented_control(
+            _("Rows to show"), list(titles), format_func=titles.__getitem__, required=True,
+            label_visibility="collapsed", **view.widget(titles),
         )  # fmt: skip
-        phrase = mode != "next" and st.text_input(
-            _("Search the texts"), placeholder=_("Search the texts"), icon=":material/search:",
-            key="evaluate.fix.search", persist_state="session", live=True,
-            label_visibility="collapsed",
-        ).strip()  # fmt: skip
+        if (mode := view.get(titles)) != "next":
+            phrase = st.text_input(
+                _("Search the texts"), placeholder=_("Search the texts"), icon=":material/search:",
+                live=True, label_visibility="collapsed", **_SEARCH.box(),
+            ).strip()  # fmt: skip
     if mode == "next":
         show_next(classifier, corrections, change)
         return
@@ -100,7 +101,7 @@ def _rows(classifier: Classifier, corrections: Corrections, change: Change) -> N
         wanted = containing(list(added.values()), phrase)
         rows = np.concatenate([np.array(list(added), np.int64)[wanted], rows])
 
-    place = Place("fix", (run.id, mode, phrase))
+    place = Place("rows", (mode, phrase))
     shown, turning = place.page_of(rows, ROWS_PER_PAGE)
     position = {row: int(np.searchsorted(open_rows, row)) for row in shown}
 

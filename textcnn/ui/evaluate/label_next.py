@@ -12,11 +12,13 @@ from textcnn.charts.evaluate import labelling
 from textcnn.charts.markup import Html, tag
 from textcnn.classifier import Classifier
 from textcnn.messages import _
+from textcnn.ui.choices import Choice
 from textcnn.ui.components import mount, show_html
 from textcnn.ui.evaluate.label_dialog import Change, ask_for_labels
 from textcnn.ui.model_cache import per_model
 
-SHOWN = 5
+SHOWN = 4
+_SKIPPED: Choice[tuple[int, ...]] = Choice("skipped", (), tuple[int, ...], of_run=True)
 _OTHER = "evaluate.other-label"
 
 
@@ -25,7 +27,7 @@ def show_next(classifier: Classifier, corrections: Corrections, change: Change) 
     with st.spinner(_("Choosing the texts…")):
         found = _suggestions(classifier)
     texts = [dataset.unlabelled.texts[row] for row in found.rows.tolist()]
-    skipped: list[int] = st.session_state.setdefault(f"evaluate.skipped.{classifier.run.id}", [])
+    skipped = [at for at in _SKIPPED.get() if at in range(len(texts))]
     order = [at for at in range(len(texts)) if at not in skipped] + skipped
     waiting = [at for at in order if texts[at] not in corrections.added][:SHOWN]
     last = next(reversed(corrections.added), None)
@@ -38,7 +40,7 @@ def show_next(classifier: Classifier, corrections: Corrections, change: Change) 
             case {"label": at, "as": classes} if at in waiting:
                 add(at, [each for each in classes if each in range(len(names))])
             case {"skip": at} if at in waiting:
-                skipped[:] = [*(each for each in skipped if each != at), at]
+                _SKIPPED.set((*(each for each in skipped if each != at), at))
             case {"other": at} if at in waiting:
                 st.session_state[_OTHER] = at
             case {"undo": _row} if last is not None:
@@ -64,10 +66,10 @@ def show_next(classifier: Classifier, corrections: Corrections, change: Change) 
         done=(done := sum(text in corrections.added for text in texts)),
         left=len(texts) - done,
     )
-    body = [views.note(how), tag("ul.lab-texts.to-label", map(item, waiting))]
+    body = [views.note(how), tag("ul.lab-texts"), tag("ul.lab-texts.to-label", map(item, waiting))]
     if last is not None:
         undone = labelling.newly_labelled(last, names, corrections.added[last], {"undo": 0})
-        body.append(tag("ul.lab-texts.to-fix", undone))
+        body[1] = tag("ul.lab-texts.to-fix.last", undone)
     panel = views.panel(_("Label these next"), body, aside=tag("span.lab-pager", count))
     show_html(panel, key="label-next", on_click=follow)
     mount("keys", {}, key="label-keys")

@@ -11,6 +11,7 @@ from textcnn.classifier import Classifier
 from textcnn.data.options import quoted
 from textcnn.data.reading import Texts, read_texts
 from textcnn.messages import _
+from textcnn.ui.choices import Choice
 from textcnn.ui.components import show_html
 from textcnn.ui.evaluate.files import file_menu, held_file, read_held
 from textcnn.ui.evaluate.probabilities import unsure_slider
@@ -19,6 +20,7 @@ from textcnn.ui.sheet_downloads import sheet_downloads
 
 PREVIEW_ROWS = 50
 _PREVIEW_COLUMNS = 3
+_EVERY = Choice("every", False)
 
 
 def show_predict(classifier: Classifier) -> None:
@@ -49,11 +51,7 @@ def show_predict(classifier: Classifier) -> None:
         st.space("stretch")
         with st.popover(_("Options"), icon=":material/tune:"):
             threshold = unsure_slider(run) / 100
-            every_class = st.toggle(
-                _("Add the probability of every class"),
-                key="evaluate.every-class",
-                persist_state="session",
-            )
+            every_class = st.toggle(_("Add the probability of every class"), **_EVERY.widget())
         sheet_downloads(
             f"{PurePath(file.name).stem}-labelled",
             lambda: answer_sheet(file.columns, answers, threshold, every_class),

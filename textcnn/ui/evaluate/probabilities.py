@@ -29,7 +29,7 @@ def show_probabilities(classifier: Classifier) -> None:
         percent = _trade(judged, run)
 
     def listing(kind: str, numbers: list[int]) -> Listing | None:
-        if kind == "band":
+        if kind == "band" and numbers:
             inside = reliability.band_numbers(scored) == numbers[0]
             span = f"{10 * numbers[0]}–{10 * numbers[0] + 10}%"
             title = _("Answers with a probability of {range}", range=span)

@@ -10,18 +10,19 @@ from textcnn.charts.evaluate.scores import slice_table
 from textcnn.charts.markup import shorten, tag
 from textcnn.classifier import Classifier
 from textcnn.messages import _
+from textcnn.ui.choices import Choice
 from textcnn.ui.components import show_html
 from textcnn.ui.evaluate.source import judged_texts
 from textcnn.ui.evaluate.texts import Listing, Place, show_texts
 
-_WHOLE, _SEARCH = "evaluate.whole-matrix", "evaluate.search"
+_WHOLE, _SEARCH = Choice("whole", False), Choice("search", "")
 _NAME_CHARACTERS = 80
 
 
 def mistakes(classifier: Classifier) -> None:
     if (judged := judged_texts(classifier)) is None:
         return
-    scored, whole = judged.evaluation, st.session_state.get(_WHOLE, False)
+    scored, whole = judged.evaluation, _WHOLE.get()
     place, count = Place("mistakes", scored.identity), len(scored.classes)
     many = count > confusion.MOST_CLASSES and not scored.multi_label
     shown, switch = list(range(count)), None
@@ -38,12 +39,12 @@ def mistakes(classifier: Classifier) -> None:
 
     def follow(pick: str) -> None:
         if pick == "whole":
-            st.session_state[_WHOLE] = not whole
+            _WHOLE.set(not whole)
         else:
             place.choose(pick)
 
     def listing(kind: str, numbers: list[int]) -> Listing | None:
-        if not numbers:
+        if not numbers or max(numbers) >= len(scored.classes):
             return None
         has, given = scored.has(numbers[0]), scored.given(numbers[-1])
         label, other = _name(scored, numbers[0]), _name(scored, numbers[-1])
@@ -75,7 +76,7 @@ def classes(classifier: Classifier) -> None:
     place = Place("classes", scored.identity)
 
     def listing(kind: str, numbers: list[int]) -> Listing | None:
-        if not numbers:
+        if not numbers or max(numbers) >= len(scored.classes):
             return None
         title = _("“{label}”: missed or wrongly given", label=_name(scored, numbers[0]))
         return title, scored.has(numbers[0]) != scored.given(numbers[0])
@@ -99,6 +100,12 @@ def slices(classifier: Classifier) -> None:
         return
     scored = judged.evaluation
     place = Place("slices", scored.identity)
+    box = _SEARCH.box()
+
+    def search() -> None:
+        box["on_change"]()
+        place.restart("search-0" if _SEARCH.get() else "")
+
     left, right = st.columns([1.08, 1])
     with left, st.container(gap="xsmall"):
         phrase = st.text_input(
@@ -106,10 +113,8 @@ def slices(classifier: Classifier) -> None:
             placeholder=_("Make a slice of the texts that contain a word or phrase"),
             icon=":material/search:",
             label_visibility="collapsed",
-            key=_SEARCH,
-            persist_state="session",
             live=True,
-            on_change=lambda: place.restart("search-0" if st.session_state[_SEARCH] else ""),
+            **box | {"on_change": search},
         ).strip()
         groups = _slices(scored, phrase)
         how = _(

@@ -17,13 +17,13 @@ from textcnn.data.options import quoted
 from textcnn.messages import _
 from textcnn.runs.run import Run
 from textcnn.ui import state
+from textcnn.ui.choices import Choice
 from textcnn.ui.components import show_html
 from textcnn.ui.evaluate.files import HeldFile, file_menu, held_file, read_held
 from textcnn.ui.inert import plain
-from textcnn.ui.language import current_language
 from textcnn.ui.model_cache import per_model
 
-_SOURCE = "evaluate.source"
+_SOURCE = Choice("texts", "dev")
 _MOST_MATCHED = 30
 
 
@@ -34,7 +34,7 @@ class Judged(NamedTuple):
 
 def judged_texts(classifier: Classifier) -> Judged | None:
     """Draw the scores beside the choice of texts. None while a file is awaited."""
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", key="lab-scores"):
         tiles = st.container()
         source = _choose_source(classifier.run)
     if source == "file":
@@ -65,17 +65,11 @@ def _choose_source(run: Run) -> str:
     titles = {"dev": _("Dev"), "test": _("Test"), "file": _("New file")}
     if not run.has_dataset:
         return "file"
-    key = f"{_SOURCE}.{current_language()}"
     st.segmented_control(
-        _("Texts to score"),
-        list(titles),
-        format_func=titles.__getitem__,
-        required=True,
-        key=state.sync_widget(key, st.session_state.get(_SOURCE, "dev")),
-        on_change=lambda: st.session_state.update({_SOURCE: st.session_state[key]}),
-        label_visibility="collapsed",
-    )
-    return st.session_state[key]
+        _("Texts to score"), list(titles), format_func=titles.__getitem__, required=True,
+        label_visibility="collapsed", **_SOURCE.widget(titles),
+    )  # fmt: skip
+    return _SOURCE.get(titles)
 
 
 @per_model

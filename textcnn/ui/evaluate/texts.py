@@ -1,11 +1,12 @@
 """The list of texts beside each picture: what a pick names, a page at a time."""
 
 import re
-from collections.abc import Callable, Hashable
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import streamlit as st
 
 from textcnn.analysis.evaluation import Scored
 from textcnn.charts import views
@@ -13,43 +14,53 @@ from textcnn.charts.evaluate.confusion import highlight
 from textcnn.charts.evaluate.scores import pager, text_list
 from textcnn.charts.markup import join, tag
 from textcnn.messages import _
+from textcnn.ui.choices import Choice
 from textcnn.ui.components import show_html
 from textcnn.ui.navigation import open_example
 
 TEXTS_PER_PAGE = 20
-_PICK = re.compile(r"[a-z]+(-\d+)*", re.ASCII)
+_PICK = re.compile(r"[a-z]+(-\d{1,6})*", re.ASCII)
 
 # A title, and the texts as a mask or as rows.
 Listing = tuple[str, np.ndarray]
 
 
-class Place:
-    """Where the user is in one list. It outlasts a visit to another page, but not `subject`."""
+@dataclass(frozen=True)
+class _Spot:
+    subject: int = 0
+    pick: str = ""
+    page: int = 0
 
-    def __init__(self, name: str, subject: Hashable) -> None:
-        self.key = f"evaluate.list.{name}"
-        self._stored = st.session_state.setdefault(f"{self.key}.place", {})
-        if self._stored.get("subject") != subject:
-            self._stored.update(subject=subject, pick="", page=0)
+
+class Place:
+    """Where the user is in one list. It is kept in the address, until `subject` changes."""
+
+    def __init__(self, name: str, subject: object) -> None:
+        self.key, self._choice = f"evaluate.list.{name}", Choice(name, _Spot(), of_run=True)
+        self._start = _Spot(zlib.crc32(repr(subject).encode()))
+
+    @property
+    def _spot(self) -> _Spot:
+        kept = self._choice.get()
+        return kept if kept.subject == self._start.subject else self._start
 
     @property
     def pick(self) -> str:
-        return self._stored["pick"]
+        return self._spot.pick if _PICK.fullmatch(self._spot.pick) else ""
 
     def choose(self, pick: Any) -> None:
         """A second click on the same thing lets go of it."""
-        if isinstance(pick, str) and _PICK.fullmatch(pick):
-            self._stored.update(pick="" if pick == self.pick else pick, page=0)
+        self.restart("" if pick == self.pick else str(pick))
 
     def restart(self, pick: str = "") -> None:
-        self._stored.update(pick=pick, page=0)
+        self._choice.set(replace(self._start, pick=pick) if pick else _Spot())
 
     def turn(self, page: int) -> None:
-        self._stored["page"] = max(int(page), 0)
+        self._choice.set(replace(self._spot, page=int(page)))
 
     def page_of(self, rows: np.ndarray, size: int) -> tuple[list[int], views.Html]:
         """The rows to show, and the buttons that turn the page."""
-        page = min(self._stored["page"], max(len(rows) - 1, 0) // size)
+        page = max(min(self._spot.page, (len(rows) - 1) // size), 0)
         return rows[page * size : (page + 1) * size].tolist(), pager(page, size, len(rows))
 
 
