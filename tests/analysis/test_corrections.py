@@ -43,19 +43,21 @@ def test_a_corrected_row_keeps_its_id_line_columns_and_split():
     [
         ("label", ["a", "b", "c"]),
         ("label", ["a|b", "c", "b|c", "a"]),
+        ("label1,label2", ["a,b", "c,", "b,c", "a,"]),
         ("a,b,c", ["1,1,0", "0,0,1", "0,0,0", "1,0,1"]),
         ("a,b,c", ["1,0,0", "0,0,1", "0,1,0"]),
     ],
 )
 @pytest.mark.parametrize("suffix", ["csv", "xlsx"])
 def test_the_corrected_sheet_reads_back_with_the_corrected_labels(header, labels, suffix):
-    dataset = read(header, labels)
+    options = {"label": header.split(",")} if "1" in header else {}
+    dataset = read(header, labels, **options)
     changes = Corrections().relabel(dataset, 0, [2]).exclude(5).rename(dataset, ["a", "b"], "甲")
     if dataset.multi_label:
         changes = changes.relabel(dataset, 1, [])
     fixed = corrected(dataset, changes)
     content = getattr(export, f"to_{suffix}")(sheet(fixed))
-    again = read_dataset(Upload(f"fixed.{suffix}", content))
+    again = read_dataset(Upload(f"fixed.{suffix}", content), options=ReadOptions(**options))
     assert fixed.classes == ("甲", "c")
     assert fixed.labels(0) == ["c"]
     assert "甲" in fixed.labels(3)

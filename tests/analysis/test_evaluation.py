@@ -149,3 +149,13 @@ def test_several_labels_for_a_model_of_one_are_refused():
     file = Upload("flags.csv", b"text,a,b\nsome words,1,1\nother words,0,1\nmore words,1,0\n")
     with pytest.raises(UserError, match="several labels or none"):
         new_labels.read_for(random_model(SMALL), file, ReadOptions(label=("a", "b")))
+
+
+def test_a_labelled_file_is_read_by_the_columns_learnt_from(classifier):
+    rows = [
+        f"why {n}?,because it was so very long ago {n},{'ab'[n % 2]},x{n % 3}" for n in range(9)
+    ]
+    file = Upload("new.csv", "\n".join(["question,answer,mood,label", *rows]).encode())
+    for learnt, label in (("mood",), "mood"), (("gone",), "label"):
+        found = new_labels.read_for(classifier.model, file, ReadOptions(), (("question",), learnt))
+        assert (found.text_columns, found.label_columns) == (("question",), (label,))

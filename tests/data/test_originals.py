@@ -13,7 +13,7 @@ import xlsxwriter
 from textcnn.analysis.corrections import Corrections, corrected
 from textcnn.data import export
 from textcnn.data.dataset import Dataset
-from textcnn.data.options import Upload
+from textcnn.data.options import ReadOptions, Upload
 from textcnn.data.originals import edited_file
 from textcnn.data.reading import read_dataset
 from textcnn.data.sheets import sheet
@@ -46,7 +46,8 @@ def test_a_text_file_keeps_every_byte_but_the_corrections(encoding, mark, end):
     def written():
         return end.join(map(mark.join, rows)).encode(encoding)
 
-    dataset = read_dataset(Upload("shop.csv", written()))
+    options = ReadOptions(encoding=encoding)
+    dataset = read_dataset(Upload("shop.csv", written()), options=options)
     fixed = corrected(dataset, changes(dataset))
     rows[3][3], rows[9][3] = "good", "bad"
     del rows[5]

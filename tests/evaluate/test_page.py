@@ -167,11 +167,13 @@ def test_the_text_columns_are_those_that_were_learnt_from_or_else_asked_for(tab,
     rows = "".join(f"it was really good {n},but then quite bad {n}\n" for n in range(20))
     page = tab.open("evaluate", run=run.id, tab="predict")
     upload(tab, "same.csv", f"one,two\n{rows}".encode())
-    tab.expect(page.get_by_text('taken from "one", "two".')).to_be_visible()
+    tab.expect(page.get_by_text('Text: "one", "two".')).to_be_visible()
+    tab.reload()
+    tab.expect(page.locator(".answers tbody tr")).to_have_count(20)
     tab.press("Another file")
     upload(tab, "other.csv", f"left,right\n{rows}".encode())
     tab.press("right")
-    tab.expect(page.get_by_text('taken from "right".')).to_be_visible()
+    tab.expect(page.get_by_text('Text: "right".')).to_be_visible()
 
 
 def test_a_labelled_file_with_other_names_is_scored(tab, trained, reviews):

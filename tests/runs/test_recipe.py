@@ -5,14 +5,15 @@ import runpy
 import shlex
 import shutil
 import zipfile
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
 
-from textcnn.classifier import train_dataset
+from tests.homes import work
+from textcnn.analysis.corrections import Corrections, corrected
 from textcnn.cli import commands
+from textcnn.config import configure
 from textcnn.data import catalogue
 from textcnn.data.reading import ReadOptions, read_dataset
 from textcnn.data.samples import load_sample
@@ -21,13 +22,24 @@ from textcnn.runs.archive import export_run, import_run
 from textcnn.runs.recipe import OUT, recipe
 from textcnn.runs.run import MODEL, Run
 from textcnn.vectors import uploads
+from textcnn.workspace.workspace import Workspace
 
 SMALL = {"dim": 4, "filters": 2, "epochs": 1, "device": "cpu"}
 
 
 @pytest.fixture(autouse=True)
-def in_a_folder(tmp_path, monkeypatch):
+def in_a_folder(tmp_path, monkeypatch, idle_home):
     monkeypatch.chdir(tmp_path)
+
+
+def trained(dataset, preset, settings):
+    """As in the app, where the lines are shown."""
+    workspace = Workspace.default()
+    run = workspace.submit(
+        workspace.add_dataset(dataset), configure(preset, **settings), preset=preset
+    )
+    work(workspace.home)
+    return run
 
 
 def write(name, header, rows):
@@ -42,7 +54,7 @@ def assert_both_reproduce(run):
     result = CliRunner().invoke(commands, arguments)
     assert result.exit_code == 0, (lines.command, result.output, result.exception)
     assert Path(OUT, MODEL).read_bytes() == (run.folder / MODEL).read_bytes()
-    assert Run(Path(OUT)).info.dataset == run.info.dataset
+    assert Run(Path(OUT)).info.fingerprint == run.info.fingerprint
     shutil.rmtree(OUT)
 
     Path("again.py").write_text(lines.python, encoding="utf-8")
@@ -62,7 +74,7 @@ def test_a_file_with_chosen_columns_a_dev_file_and_any_kind_of_setting(reviews):
         "dropout": 0.25,
         "dictionary": ("深度", "学习"),
     }
-    run = train_dataset(dataset, Path("first"), "kim2014", SMALL | settings | {"seed": 7})
+    run = trained(dataset, "kim2014", SMALL | settings | {"seed": 7})
     command = assert_both_reproduce(run).command
     assert "--dev more.csv --text body --label 'the topic' --preset kim2014" in command
     assert "--set dropout=0.25" in command
@@ -72,7 +84,7 @@ def test_one_file_per_class_and_uploaded_vectors(reviews):
     names = [write(f"{name}.txt", "wba", reviews.texts[n:60:2]) for n, name in enumerate("ab")]
     vectors = Path(write("mine.vec", "2 3", ["good 1 0 0", "bad 0 1 0"]))
     settings = {"mode": "static", "vectors": uploads.store(vectors.name, vectors.read_bytes())}
-    run = train_dataset(read_dataset(names), Path("first"), "default", SMALL | settings)
+    run = trained(read_dataset(names), "default", SMALL | settings)
     lines = assert_both_reproduce(run)
     assert lines.command.startswith("textcnn train a.txt b.txt ")
     assert "It also needs mine.vec." in map(str, lines.notes)
@@ -80,7 +92,7 @@ def test_one_file_per_class_and_uploaded_vectors(reviews):
 
 def test_a_sample_is_named():
     settings = SMALL | {"unit": "characters"}
-    run = train_dataset(load_sample("headlines-zh"), Path("first"), "default", settings)
+    run = trained(load_sample("headlines-zh"), "default", settings)
     assert assert_both_reproduce(run).command.startswith("textcnn train headlines-zh ")
 
 
@@ -88,8 +100,9 @@ def test_a_sample_is_named():
 def test_changed_data_comes_from_the_download(reviews, change):
     rows = [f"{text},{reviews.labels(n)[0]}" for n, text in enumerate(reviews.texts[:80])]
     dataset = read_dataset(write("mine.csv", "text,label", rows))
-    dataset = replace(dataset, classes=("no", "yes")) if change == "labels" else fold(dataset, 3, 1)
-    run = train_dataset(dataset, Path("first"), "default", SMALL)
+    renamed = corrected(dataset, Corrections().rename(dataset, ["negative"], "no"))
+    dataset = renamed if change == "labels" else fold(dataset, 3, 1)
+    run = trained(dataset, "default", SMALL)
     zipfile.ZipFile(io.BytesIO(export_run(run, with_texts=True))).extractall()
     assert assert_both_reproduce(run).command.startswith("textcnn train data ")
 
@@ -101,5 +114,5 @@ def test_without_its_texts_a_run_asks_for_them(classifier, tmp_path):
 
 
 def test_a_public_set_is_named(public_data):
-    run = train_dataset(catalogue.load("trec"), Path("first"), "default", SMALL)
+    run = trained(catalogue.load("trec"), "default", SMALL)
     assert assert_both_reproduce(run).command.startswith("textcnn train trec ")

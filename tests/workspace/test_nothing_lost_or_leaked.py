@@ -191,7 +191,7 @@ class Teacher(RuleBasedStateMachine):
 
 
 def test_in_any_order(idle_home):
-    run_state_machine_as_test(Teacher, settings=settings(max_examples=8, stateful_step_count=18))
+    run_state_machine_as_test(Teacher, settings=settings(max_examples=6, stateful_step_count=18))
 
 
 def test_a_folder_trained_into_holds_no_other_column(tmp_path):

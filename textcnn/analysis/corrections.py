@@ -126,6 +126,7 @@ def corrected(dataset: Dataset, corrections: Corrections) -> Dataset:
         classes=classes,
         targets=regroup(targets, names, classes),
         unlabelled=spare.take(~is_added),
+        is_corrected=True,
     )
     if dataset.columns is not None and dataset.label_columns:
         renamed = list(corrections.names)

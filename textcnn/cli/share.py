@@ -8,6 +8,7 @@ from typer import Argument, Option
 from textcnn import paths
 from textcnn.cli import options as o
 from textcnn.cli.output import print_json, print_table
+from textcnn.data.options import ReadOptions
 from textcnn.messages import UserError
 
 What = Annotated[
@@ -20,13 +21,12 @@ What = Annotated[
 Remove = Annotated[list[str] | None, Option(metavar="ID", help="Stop sharing this; repeatable.")]
 
 
+@o.reads_files
 def share(
     what: What = None, remove: Remove = None, dev: o.Dev = None, test: o.Test = None,
-    text: o.Text = None, label: o.Label = None, label_separator: o.LabelSeparator = None,
-    encoding: o.Encoding = None, sheet: o.Sheet = None, class_names: o.ClassNames = None,
-    header: o.Header = None, as_json: o.Json = False,
+    as_json: o.Json = False, *, options: ReadOptions,
 ) -> None:  # fmt: skip
-    """Share a run or a data set with the whole class, read-only, and list what is shared."""
+    """Share a run or labelled texts with the class, read-only, and list what is shared."""
     from textcnn.workspace.classroom import sharing
 
     home = paths.home()
@@ -35,8 +35,7 @@ def share(
     if what and len(what) == 1 and (run := sharing.find_run(home, str(what[0]))):
         sharing.share_run(home, run)
     elif what:
-        options = o.read_options(text, label, label_separator, encoding, sheet, class_names, header)
-        sharing.share_dataset(home, o.open_dataset(what, dev, test, options))
+        sharing.share_dataset(home, o.open_training_data(what, dev, test, options))
 
     header_row, rows = ["kind", "id", "name"], _listed(home)
     if as_json:

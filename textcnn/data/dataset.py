@@ -88,6 +88,7 @@ class Dataset:
     decisions: tuple[Message, ...] = ()  # how the files were read
     unlabelled: Unlabelled = field(default_factory=Unlabelled)
     originals: tuple[Original, ...] = ()  # one for each of `files`, or none
+    is_corrected: bool = False  # its labels are no longer those of its files
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -175,6 +176,7 @@ class Dataset:
             "rows": len(self),
             "unlabelled": len(self.unlabelled),
             "multi_label": self.multi_label,
+            "corrected": self.is_corrected,
             "has_columns": self.columns is not None,
             **{name: getattr(self, name) for name in _NAMES},
             "skipped": [[file, line, reason.to_json()] for file, line, reason in self.skipped],
@@ -210,6 +212,7 @@ class Dataset:
                 ),
                 decisions=tuple(map(Message.from_json, facts["decisions"])),
                 unlabelled=unlabelled,
+                is_corrected=bool(facts["corrected"]),
                 originals=tuple(
                     _original((folder / f"original-{number}.bin").read_bytes(), **described)
                     for number, described in enumerate(facts["originals"])
@@ -304,9 +307,12 @@ def _original(content: bytes, label_places: list[int], edits: Any, **reading: st
 
 def _read_facts(folder: Path) -> dict[str, Any]:
     path = folder / FACTS
-    lacking_in_format_1: dict[str, Any] = {"created": path.stat().st_mtime, "unlabelled": 0}
-    lacking_in_format_1 |= dict.fromkeys(("originals", "decisions"), ())
-    return dict(lacking_in_format_1 | json.loads(paths.patiently(path.read_bytes)))
+    facts = dict(json.loads(paths.patiently(path.read_bytes)))
+    lacking_in_format_1 = {
+        "created": path.stat().st_mtime, "unlabelled": 0, "originals": [], "decisions": [],
+        "corrected": str(facts.get("name")).endswith("✎"),
+    }  # fmt: skip
+    return lacking_in_format_1 | facts
 
 
 def _write_facts(folder: Path, facts: dict[str, Any]) -> None:

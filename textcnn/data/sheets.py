@@ -34,9 +34,9 @@ def with_labels_written(
     """`new` begins with the rows of `old`. The label cells of its `changed` rows are written."""
     before = table = new.columns
     assert before is not None and table is not None
-    if len(old.label_columns) == 1 or set(old.label_columns) != set(old.classes):
+    if len(old.label_columns) == 1 or not labels.are_flags([before[n] for n in old.label_columns]):
         written, changed = _in_named_columns(old, new, changed)
-    elif new.classes == old.classes:
+    elif new.classes == old.classes and set(new.classes) == set(old.label_columns):
         written = {name: _flags(new, name, before[name]) for name in old.label_columns}
     else:
         return _with_new_flag_columns(new)
@@ -67,7 +67,8 @@ def _in_named_columns(
     sample = cells[row].as_py()
     if not all(labels.key(name) in labels.key(sample) for name in old.labels(row)):
         changed = np.ones_like(changed)  # names cannot stand among codes
-    marks = (mark for mark in labels.SEPARATORS + "\n" if mark in sample)
+    names = "".join(old.labels(row))
+    marks = (mark for mark in labels.SEPARATORS if sample.count(mark) > names.count(mark))
     separator = "" if sample.startswith("[") else next(marks, ";")
     return {first: _label_cells(new.targets, new.classes, separator)}, changed
 

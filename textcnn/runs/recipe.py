@@ -102,7 +102,8 @@ def _source(run: Run) -> _Source:
         "Download the run with its texts, unzip it, and run this in its folder: the labels and "
         "the split are those in its data folder."
     )
-    return _original_files(Dataset.load(run.dataset_folder)) or _Source([OWN_DATA], stored)
+    dataset = run.stored_dataset()
+    return (not dataset.is_corrected and _original_files(dataset)) or _Source([OWN_DATA], stored)
 
 
 def _built_in(info: Info) -> _Source | None:
@@ -135,8 +136,8 @@ def _original_files(dataset: Dataset) -> _Source | None:
     options = {"dev": dev, "test": test}
     options |= {"text": list(dataset.text_columns), "label": list(dataset.label_columns)}
     note = Message(
-        "Run this in the folder that holds your files. If you chose a sheet, an encoding or a "
-        "header row, add --sheet, --encoding or --header."
+        "Run this in the folder that holds your files. If you chose how to read them, add that "
+        "too, such as --sheet or --encoding."
     )
     return _Source(train, note, {name: values for name, values in options.items() if values})
 
@@ -144,12 +145,12 @@ def _original_files(dataset: Dataset) -> _Source | None:
 def _has_its_files_labels(dataset: Dataset) -> bool:
     assert dataset.columns is not None
     cells = [dataset.columns[name] for name in dataset.label_columns]
-    if len(cells) > 1:
+    if len(cells) > 1 and labels.are_flags(cells):
         marks = np.stack(list(map(labels.flags, cells)), axis=1)
         found = labels.from_flags(dataset.label_columns, marks > 0)
     else:
         try:
-            found = labels.from_cells(dataset.name, cells[0], None, [], None)
+            found = labels.from_columns(dataset.name, cells, None, [], None)
         except (UserError, IndexError):
             return False
     return found.classes == dataset.classes and np.array_equal(found.targets, dataset.targets)

@@ -1,28 +1,28 @@
-"""A file that the user brings. It stays while they look at another page or try another model."""
+"""A file that the user brings. It outlasts other pages, other models and a reload, in memory."""
 
+import threading
+import uuid
 from collections.abc import Callable, Hashable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, TypeVar
 
 import streamlit as st
+from cachetools import TTLCache
 
 from textcnn.charts.markup import shorten
-from textcnn.classifier import Classifier
-from textcnn.data.files import ENCODINGS
-from textcnn.data.options import ReadOptions, TieError, Upload
-from textcnn.messages import N_, UserError, _
+from textcnn.data.options import Question, ReadOptions, Upload
+from textcnn.messages import Message, UserError, _
+from textcnn.ui.choices import Choice
+from textcnn.ui.data import questions
 from textcnn.ui.errors import show_error
+from textcnn.ui.home import current_workspace
 from textcnn.ui.inert import plain
 
 T = TypeVar("T")
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-_QUESTIONS = {
-    "text": N_("Which column holds the text?"),
-    "label": N_("Which column holds the label?"),
-    "sheet": N_("Which sheet holds the data?"),
-}
+_MOST_KEPT_BYTES, _SECONDS_KEPT = 50_000_000, 3600
 
 
 @dataclass
@@ -42,57 +42,68 @@ class HeldFile:
         return self._results[name][1]
 
     def choose(self, option: str, value: Any) -> None:
-        renaming = option in ("header", "encoding", "sheet")
-        cleared: dict[str, Any] = {"text": (), "label": ()} if renaming else {}
-        self.options = replace(self.options, **cleared | {option: value})
+        self.options = self.options.answered(option, value)
+
+
+# A reload ends the session, which then finds its file here by the id in its address.
+_lock = threading.Lock()
+_kept: TTLCache[tuple[Path, str], HeldFile] = TTLCache(
+    _MOST_KEPT_BYTES, _SECONDS_KEPT, getsizeof=lambda held: len(held.upload.content)
+)
 
 
 def held_file(slot: str, label: str, hint: str) -> HeldFile | None:
     """The file; until there is one, the box to drop it in."""
-    if held := st.session_state.get(slot):
+    owner, chosen, key = current_workspace().folder, Choice(slot, ""), f"evaluate.{slot}"
+    with _lock:
+        held = st.session_state.get(key) or _kept.get((owner, chosen.get()))
+    if held and held.slot == slot:
+        st.session_state[key] = held
+        chosen.set(held.id)
         return held
 
     def take() -> None:
-        if file := st.session_state[f"{slot}.box"]:
-            st.session_state[slot] = HeldFile(
-                slot, file.file_id, Upload(file.name, file.getvalue())
-            )
+        if file := st.session_state[f"{key}.box"]:
+            held = HeldFile(slot, uuid.uuid4().hex, Upload(file.name, file.getvalue()))
+            st.session_state[key] = held
+            if file.size <= _MOST_KEPT_BYTES:
+                with _lock:
+                    _kept[owner, held.id] = held
 
-    st.file_uploader(label, key=f"{slot}.box", on_change=take)
+    st.file_uploader(label, key=f"{key}.box", on_change=take)
     st.caption(hint)
     return None
 
 
+def _let_go(held: HeldFile) -> None:
+    st.session_state.pop(f"evaluate.{held.slot}", None)
+    Choice(held.slot, "").set("")
+    with _lock:
+        _kept.pop((current_workspace().folder, held.id), None)
+
+
 def read_held(
-    held: HeldFile, classifier: Classifier, read: Callable[[Upload, ReadOptions], T]
+    held: HeldFile, depends_on: Hashable, read: Callable[[Upload, ReadOptions], T], *, labels: bool
 ) -> T | None:
     """What `read` gives; or else the question or the error, with the ways out."""
-    learnt_from = classifier.dataset.text_columns if classifier.run.has_dataset else ()
-    joined = learnt_from if len(learnt_from) > 1 and not held.options.text else ()
-
-    def attempt() -> T:
-        if joined:
-            # A model that learnt from title and body should get both, if the file has them.
-            with suppress(UserError):
-                return read(held.upload, replace(held.options, text=joined))
-        return read(held.upload, held.options)
-
     try:
         with st.spinner(_("Reading the file…")):
-            return held.cached("read", (joined, classifier.info.multi_label), attempt)
-    except TieError as tie:
-        st.markdown(_(_QUESTIONS[tie.option]))
-        with st.container(horizontal=True):
-            for name in tie.choices:
-                st.button(plain(name), on_click=held.choose, args=(tie.option, name))
+            return held.cached("read", depends_on, lambda: read(held.upload, held.options))
+    except Question as question:
+        questions.ask(question, held.choose)
     except UserError as error:
-        show_error(error)
+        show_error(error.message)
     with st.container(horizontal=True):
-        file_menu(held, [], {})
+        file_menu(held, [], {"label": ()} if labels else {})
     return None
 
 
-def file_menu(held: HeldFile, columns: Sequence[str], chosen: dict[str, Sequence[str]]) -> None:
+def file_menu(
+    held: HeldFile,
+    columns: Sequence[str],
+    chosen: dict[str, Sequence[str]],
+    decisions: Sequence[Message] = (),
+) -> None:
     """The file's name, which opens how it is read. `chosen` has the text and label columns."""
 
     def widget(option: str, value: Callable[[Any], Any]) -> dict[str, Any]:
@@ -100,32 +111,23 @@ def file_menu(held: HeldFile, columns: Sequence[str], chosen: dict[str, Sequence
         key = f"{held.id}.{option}.{hash(held.options)}"
         return {"key": key, "on_change": lambda: held.choose(option, value(st.session_state[key]))}
 
-    def select(label: str, option: str, titles: dict[Any, str]) -> None:
-        values = list(titles)
-        index = values.index(getattr(held.options, option))
-        shown = list(titles.values())
-        st.selectbox(
-            label, shown, index, **widget(option, lambda title: values[shown.index(title)])
-        )
-
     name = plain(shorten(held.upload.name, 28))
     with st.popover(name, icon=":material/description:", key=f"{held.id}.menu"):
+        if decisions:
+            st.caption("  \n".join(map(plain, decisions)))
         if "text" in chosen:
             st.multiselect(
                 _("Text"), columns, chosen["text"], select_all=False, **widget("text", tuple)
             )
         if len(chosen.get("label", ())) == 1:
             index = columns.index(chosen["label"][0])
-            st.selectbox(_("Label"), columns, index, **widget("label", str))
+            st.selectbox(_("Label"), columns, index, **widget("label", lambda name: (name,)))
         if held.upload.name.lower().endswith(_WORKBOOKS):
             sheet = widget("sheet", lambda typed: typed.strip() or None)
             st.text_input(_("Sheet"), held.options.sheet or "", placeholder=_("Automatic"), **sheet)
-        automatic = {None: _("Automatic")}
-        headers = {True: _("Column names"), False: _("A text like the others")}
-        select(_("The first row is"), "header", {**automatic, **headers})
-        select(_("Encoding"), "encoding", {**automatic, **{name: name for name in ENCODINGS}})
+        questions.more_options(held.options, held.choose, held.id, labels="label" in chosen)
         if held.options != ReadOptions():
             st.button(
                 _("Read it automatically"), on_click=setattr, args=(held, "options", ReadOptions())
             )
-    st.button(_("Another file"), type="tertiary", on_click=st.session_state.pop, args=(held.slot,))
+    st.button(_("Another file"), type="tertiary", on_click=_let_go, args=(held,))

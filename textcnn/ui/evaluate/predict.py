@@ -1,5 +1,6 @@
 """The tab that answers every row of a file."""
 
+from functools import partial
 from pathlib import PurePath
 
 import streamlit as st
@@ -8,7 +9,6 @@ from textcnn.analysis.answers import Answers, answer, answer_sheet
 from textcnn.charts import views
 from textcnn.charts.evaluate.fixing import answer_table, label_counts
 from textcnn.classifier import Classifier
-from textcnn.data.options import quoted
 from textcnn.data.reading import Texts, read_texts
 from textcnn.messages import _
 from textcnn.ui.choices import Choice
@@ -28,10 +28,11 @@ def show_predict(classifier: Classifier) -> None:
         "CSV, TSV, Excel, JSON, Parquet, or one text a line. Every row comes back in order, with "
         "all its columns, its label, its probability and the phrase that counted most."
     )
-    held = held_file("evaluate.unlabelled", _("A file of texts to label"), hint)
+    held = held_file("file", _("A file of texts to label"), hint)
     if held is None:
         return
-    file = read_held(held, classifier, read_texts)
+    learnt, _labels = classifier.run.columns
+    file = read_held(held, learnt, partial(read_texts, learnt=learnt), labels=False)
     if file is None:
         return
     run, menu, waiting = classifier.run, st.container(horizontal=True), st.empty()
@@ -69,7 +70,7 @@ def _preview(file: Texts, answers: Answers, threshold: float, every_class: bool)
     sheet = answer_sheet(top, answers, threshold, every_class)
     rows = list(zip(*(column.to_pylist() for column in sheet.columns), strict=True))
 
-    facts = [_("The text is taken from {columns}.", columns=quoted(file.text_columns))]
+    facts = list(map(str, file.decisions))
     if empty := int(answers.empty.sum()):
         facts.append(_("Empty texts, kept and marked: {count}.", count=f"{empty:,}"))
     if lost := int((answers.nothing_known & ~answers.empty).sum()):

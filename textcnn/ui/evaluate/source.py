@@ -80,11 +80,12 @@ def _on_split(classifier: Classifier, name: str) -> Evaluation:
 
 def _on_file(classifier: Classifier) -> Evaluation | None:
     hint = _("Any format that the Data page reads. It may lack some classes, or have new ones.")
-    held = held_file("evaluate.labelled", _("A file of labelled texts"), hint)
+    held = held_file("labelled", _("A file of labelled texts"), hint)
     if held is None:
         return None
     model, run = classifier.model, classifier.run
-    dataset = read_held(held, classifier, partial(new_labels.read_for, model))
+    read = partial(new_labels.read_for, model, learnt=run.columns)
+    dataset = read_held(held, (run.columns, model.multi_label), read, labels=True)
     if dataset is None:
         return None
 
@@ -101,13 +102,18 @@ def _on_file(classifier: Classifier) -> Evaluation | None:
         if new := held.cached("new", model_key, lambda: new_labels.new_labels(model, dataset)):
             _match_labels(held, new, model.classes)
         columns = [] if dataset.columns is None else dataset.columns.column_names
-        file_menu(held, columns, {"text": dataset.text_columns, "label": dataset.label_columns})
+        chosen = {"text": dataset.text_columns, "label": dataset.label_columns}
+        file_menu(held, columns, dict(chosen), dataset.decisions)
     return evaluation
 
 
 def _file_facts(classifier: Classifier, dataset: Dataset, evaluation: Evaluation) -> views.Html:
     learnt, support = len(classifier.classes), evaluation.class_scores.support
     facts = [_("Texts scored: {count}.", count=f"{len(dataset):,}")]
+    text, label = quoted(dataset.text_columns), quoted(dataset.label_columns, 4)
+    facts.append(_("Text: {text}. Label: {label}.", text=text, label=label))
+    if dataset.unlabelled:
+        facts.append(_("Without a label, so not scored: {count}.", count=len(dataset.unlabelled)))
     if dataset.skipped:
         first = dataset.skipped[0]
         facts.append(
