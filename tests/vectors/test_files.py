@@ -5,6 +5,7 @@ import tracemalloc
 import numpy as np
 import pytest
 
+from tests.data.files import INPUTS, zipped
 from textcnn.config import configure
 from textcnn.messages import UserError
 from textcnn.text.corpus import Corpus
@@ -127,3 +128,22 @@ def test_an_upload_is_named_by_its_content(load):
     given = load(setting, ["the"])
     assert (given.name, given.vectors.tolist()) == ("my_vectors.txt", [[1, 2]])
     assert given.origin[:16] in setting
+
+
+@pytest.mark.parametrize("name", ["vectors-glove.zip", "vectors.txt.bz2", "vectors-space-word.txt"])
+def test_vectors_open_as_they_are_published(name):
+    with files.open_vectors(INPUTS / "more" / name) as file:
+        found = {word: file.parse(numbers).tolist() for word, numbers in file.records if word}
+    assert len(found) == 6
+    assert found[b"hot"] == pytest.approx([0.1, 0.4, -0.4, -0.1])
+
+
+def test_a_zip_may_hold_notes_but_only_one_file_of_vectors(tmp_path):
+    path = tmp_path / "vectors.zip"
+    binary = b"1 2\nhot " + np.array([1, 2], "<f4").tobytes()
+    path.write_bytes(zipped({"README": "About these vectors " * 9, "model.bin": binary}))
+    with files.open_vectors(path) as file:
+        assert [file.parse(numbers).tolist() for _, numbers in file.records] == [[1, 2]]
+    path.write_bytes(zipped({"50d.txt": "a 1\n", "300d.txt": "a 1 2 3 4 5 6\n"}))
+    with pytest.raises(UserError, match=r'"50d\.txt", "300d\.txt". Unzip'),files.open_vectors(path):
+        pass

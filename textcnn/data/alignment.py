@@ -58,6 +58,7 @@ def align(parts: list[Part], options: ReadOptions) -> Aligned:
             cells = pa.repeat(pa.scalar(part.label or "", TEXT), len(table))
             table = replace(table, cells=table.cells.append_column(FILE_NAME, cells))
         aligned.append(replace(part, table=table, place=place))
+    aligned.sort(key=lambda part: part.place)
     return Aligned(aligned, text, label or (FILE_NAME,), split, left_out)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
+from pathlib import PurePath
 
 import numpy as np
 import pyarrow as pa
@@ -20,10 +21,11 @@ _HIDDEN = "-1"  # how public test sets say that their labels are withheld
 
 
 def combine(
-    name: str, aligned: Aligned, class_names: Sequence[str], options: ReadOptions, to_train: bool
+    aligned: Aligned, class_names: Sequence[str], options: ReadOptions, to_train: bool
 ) -> Dataset:
     """Rows have the split that the files state, or else TRAIN."""
     tables = [part.table for part in aligned.parts]
+    name = _name(aligned)
     limits.check_shape(name, sum(map(len, tables)))
     files = tuple(table.name for table in tables)
     cells = stack([table.cells for table in tables])
@@ -114,6 +116,13 @@ def joined(cells: pa.Table, names: Sequence[str]) -> pa.ChunkedArray:
         ),
         (cells[name] for name in names),
     )
+
+
+def _name(aligned: Aligned) -> str:
+    """After the training files, or the folder or archive that they came in."""
+    train = (part.table for part in aligned.parts if part.place is aligned.parts[0].place)
+    stems = list(dict.fromkeys(PurePath(table.name.split("/")[0]).stem for table in train))
+    return " + ".join(stems[:3]) + (" + …" if len(stems) > 3 else "")
 
 
 def _taken(cells: pa.Table | pa.ChunkedArray, rows: np.ndarray) -> pa.Table | pa.ChunkedArray:

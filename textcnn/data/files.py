@@ -101,8 +101,10 @@ def as_utf8(file: File, encoding: str | None = None) -> Decoded:
 
 def detect_encoding(file: File) -> str:
     raw = file.content
-    found = chardet.detect(raw, max_bytes=len(raw) or 1, include_encodings=ENCODINGS)["encoding"]
-    if found is None and (b"\0" in raw or raw.isascii()):
+    if raw.isascii() and b"\0" not in raw:
+        return "utf-8"
+    found = chardet.detect(raw, max_bytes=len(raw), include_encodings=ENCODINGS)["encoding"]
+    if found is None and b"\0" in raw:
         raise UserError(
             "{name} is not text, a workbook or a Parquet file. Save it as CSV in UTF-8.",
             name=file.name,
@@ -111,7 +113,7 @@ def detect_encoding(file: File) -> str:
     if found is None or (found == "cp1252" and _is_garbled(raw)):
         asked = Message("The encoding of {name} is unclear. Which line is right?", name=file.name)
         raise encoding_question(asked, raw)
-    return "utf-8" if found == "cp1252" and raw.isascii() else str(found)
+    return str(found)
 
 
 def encoding_title(encoding: str) -> str:

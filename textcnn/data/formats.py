@@ -74,7 +74,7 @@ def _form(
 ) -> delimited.Dialect | Table:
     """How to split the lines into cells; or, for a form with one text a line, the table."""
     if options.separator == " ":
-        return lines.read_labelled_lines(content)
+        return lines.read_labelled_lines(content, heading.every_row)
     first = content.array[0].as_py().strip(' "\n').casefold()
     is_lone_name = first in heading.names or (is_table and column_names.text_rank(first) == 2)
     if options.separator is not None:
@@ -93,7 +93,7 @@ def _form(
             return lines.read_fasttext(content, heading.every_row)
         elif not (dialect and dialect.certain):
             if need is not Need.TEXTS and lines.starts_with_labels(content, need is Need.LABELS):
-                return lines.read_labelled_lines(content)
+                return lines.read_labelled_lines(content, every_row=False)
             dialect = dialect if need is Need.LABELS else None
     if dialect is None and not is_table:
         has_header = is_lone_name if options.header is None else options.header

@@ -53,14 +53,14 @@ def starts_with_labels(lines: Lines, must: bool) -> bool:
     alone = list(firsts.values()).count(1)
     if sum(bool(_CODE.fullmatch(words[0])) for words in sample) >= 0.85 * len(sample):
         return alone <= len(sample) / 2 and (must or len(firsts) > 1)
-    if not must or any(map(_OPENERS.fullmatch, firsts)):
+    if not must or len(firsts) == 1 or any(map(_OPENERS.fullmatch, firsts)):
         return False
     return alone <= max(len(sample) / 10, len(sample) > 4)
 
 
-def read_labelled_lines(lines: Lines) -> Table:
+def read_labelled_lines(lines: Lines, every_row: bool) -> Table:
     trimmed = pc.utf8_trim_whitespace(lines.array)
-    used = filled(trimmed)
+    used = filled(trimmed) | every_row
     found = pc.extract_regex(trimmed.filter(used), r"^(?P<label>[^\s\pZ]*)")
     labels = pc.utf8_rtrim(found.field("label"), ",:，：")
     texts = pc.replace_substring_regex(trimmed.filter(used), r"^[^\s\pZ]*", "", max_replacements=1)

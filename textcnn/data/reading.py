@@ -42,7 +42,6 @@ _SPLIT_SOURCES = {Split.DEV: N_("Dev set: {source}."), Split.TEST: N_("Test set:
 class Opened:
     """Files read into tables, before any column is chosen."""
 
-    name: str
     layout: Layout
     class_names: list[str]
     class_file: str  # where they came from
@@ -126,20 +125,18 @@ def open_files(
         raise UserError("No file was given. Choose at least one file of labelled texts.")
     given = {Place.DEV: _sources(dev, "dev"), Place.TEST: _sources(test, "test")}
     layout = lay_out(found, {at: gather(each) for at, each in given.items() if each}, options)
-    names, class_file = options.class_names, None if options.class_names else layout.class_file
-    if isinstance(names, Source):
-        class_file = gather(names)[0]
-    listed = labels.read_class_names(class_file, options.encoding) if class_file else list(names)  # type: ignore[arg-type]
-    train = (part.table for part in layout.parts if part.place is layout.parts[0].place)
-    stems = list(dict.fromkeys(PurePath(table.name.split("/")[0]).stem for table in train))
-    name = " + ".join(stems[:3]) + (" + …" if len(stems) > 3 else "")
-    return Opened(name, layout, listed, class_file.name if class_file else "")
+    names = options.class_names
+    if not isinstance(names, Source) and (names or not layout.class_file):
+        return Opened(layout, list(names or ()), "")
+    class_file = gather(names)[0] if isinstance(names, Source) else layout.class_file
+    assert class_file
+    return Opened(layout, labels.read_class_names(class_file, options.encoding), class_file.name)
 
 
 def assemble(opened: Opened, options: ReadOptions = AUTOMATIC) -> Dataset:
     dataset, aligned = _combine(opened, options, to_train=True)
     if not len(dataset.rows(Split.TRAIN)):
-        asked = Message("{name} has no labelled rows for training.", name=opened.name)
+        asked = Message("{name} has no labelled rows for training.", name=dataset.name)
         raise places.question(asked, places.NO_SPLITS)
     sources = [
         Message(template, source=_source_of(split, dataset, aligned))
@@ -162,7 +159,7 @@ def _sources(given: Any, frame_name: str = "DataFrame") -> list[Source]:
 
 def _combine(opened: Opened, options: ReadOptions, to_train: bool) -> tuple[Dataset, Aligned]:
     aligned = align(opened.layout.parts, options)
-    dataset = assembly.combine(opened.name, aligned, opened.class_names, options, to_train)
+    dataset = assembly.combine(aligned, opened.class_names, options, to_train)
     decisions = _forms(part.table for part in aligned.parts)
     if left_out := opened.layout.left_out + aligned.left_out:
         decisions.append(Message("Left out: {files}.", files=_listed(left_out)))

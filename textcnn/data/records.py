@@ -95,6 +95,8 @@ def _records(text: str) -> list[Record]:
         groups = _groups(values[0][1]).items()
         pairs = ((key, record) for key, records in groups for record in records)
         return [(number, record, key) for number, (key, record) in enumerate(pairs, 1)]
+    if len({line for line, _, _ in values}) < len(values):  # several on one line
+        return [(number, value, "") for number, (_, value, _) in enumerate(values, 1)]
     return values
 
 
