@@ -10,7 +10,7 @@ from textcnn.ui.errors import showing_errors
 # Long lists scroll by themselves, so that what a click opens stays in sight.
 LIST_HEIGHT = 580
 
-sources, view = st.columns([1, 2.05], gap="medium")
+sources, view = st.container(key="lab-stack-data").columns([1, 2.05], gap="medium")
 titles = {
     "upload": _("Upload"),
     "samples": _("Samples"),
@@ -28,5 +28,5 @@ with place, showing_errors():
     else:
         with st.container(height=LIST_HEIGHT, border=False):
             public_list() if source == "public" else stored_list()
-with view, st.container(gap="xsmall"), showing_errors():
+with view, st.container(gap="xsmall", key="data-view"), showing_errors():
     show_chosen_data()

@@ -201,7 +201,10 @@ def test_stated_splits_are_kept(name):
 
 
 def test_a_word_in_all_the_names_is_no_split():
-    both = upload("dev_tickets_train.csv", table(TRAIN)), upload("dev_tickets_test.csv", table(TEST))
+    both = (
+        upload("dev_tickets_train.csv", table(TRAIN)),
+        upload("dev_tickets_test.csv", table(TEST)),
+    )
     assert rows_of(read_dataset(both), Split.TEST) == TEST
 
 

@@ -1,7 +1,9 @@
 """The public data sets: found in the data folder, and downloaded only when asked."""
 
 from dataclasses import replace
+from pathlib import Path
 
+from textcnn import paths
 from textcnn.data.dataset import Dataset
 from textcnn.data.download import Progress, download
 from textcnn.data.public import ENTRIES, Entry, PublicFile
@@ -24,7 +26,6 @@ def fetch(name: str, progress: Progress | None = None) -> None:
             if progress:
                 progress(min(before + count, total), total)
 
-        assert file.url
         download(file.url, file.sha256, file.path, report)
         done += file.size
 
@@ -32,19 +33,8 @@ def fetch(name: str, progress: Progress | None = None) -> None:
 def load(name: str, *, phrases: bool = False) -> Dataset:
     """A public set with its official splits. `phrases` trains SST on phrases, as Kim does."""
     entry = _entry(name)
-    train = list(entry.train)
-    if phrases:
-        if entry.phrases is None:
-            raise UserError("{name} has no phrase training set; sst1 and sst2 do.", name=name)
-        if not _is_there(entry.phrases):
-            raise UserError(
-                "The phrase training set of {name} has no public address. Put it at {path}, or "
-                "train on the sentences.",
-                name=name,
-                path=str(entry.phrases.path),
-            )
-        train = [entry.phrases]
-    for file in filter(None, (*train, entry.dev, entry.test)):
+    train = [_phrase_file(entry)] if phrases else [file.path for file in entry.train]
+    for file in filter(None, (*(() if phrases else entry.train), entry.dev, entry.test)):
         if not (_is_there(file) and _is_intact(file)):
             raise UserError(
                 "{path} is missing or damaged. Download it with: textcnn fetch {name}",
@@ -54,11 +44,24 @@ def load(name: str, *, phrases: bool = False) -> Dataset:
     return _read(entry, train)
 
 
-def _read(entry: Entry, train: list[PublicFile]) -> Dataset:
+def _phrase_file(entry: Entry) -> Path:
+    if not entry.phrases:
+        raise UserError("{name} has no phrase training set; sst1 and sst2 do.", name=entry.name)
+    if not (path := paths.data_folder() / entry.phrases).is_file():
+        raise UserError(
+            "The phrase training set of {name} is not here. Get {url} and put it at {path}",
+            name=entry.name,
+            url=entry.phrases_url,
+            path=str(path),
+        )
+    return path
+
+
+def _read(entry: Entry, train: list[Path]) -> Dataset:
     from textcnn.data.reading import read_dataset
 
     dataset = read_dataset(
-        [file.path for file in train],
+        train,
         dev=entry.dev.path if entry.dev else None,
         test=entry.test.path if entry.test else None,
     )

@@ -14,7 +14,7 @@ class PublicFile:
     name: str  # its path under the data folder
     size: int
     sha256: str
-    url: str | None
+    url: str
 
     @property
     def path(self) -> Path:
@@ -40,13 +40,17 @@ class Entry:
     dev: PublicFile | None = None
     test: PublicFile | None = None
     class_file: PublicFile | None = None
-    phrases: PublicFile | None = None  # a larger training set that has no public address
+    phrases: str = ""  # the path of a larger training set, which the user fetches
     published: Mapping[str, Published] = field(default_factory=dict)  # by embedding mode
 
     @property
     def files(self) -> list[PublicFile]:
         """What a download fetches."""
         return [file for file in (*self.train, self.dev, self.test, self.class_file) if file]
+
+    @property
+    def phrases_url(self) -> str:
+        return f"{_HARVARD}/{Path(self.phrases).name}"
 
     @property
     def size(self) -> int:
@@ -132,12 +136,7 @@ ENTRIES = (
             "0e2ebb450c231f7b3d67fc932066e7bb26ae7bad8c88488f45ed44ef02eb3c73",
             f"{_HARVARD}/stsa.fine.test",
         ),
-        phrases=PublicFile(
-            "sst1/stsa.fine.phrases.train",
-            6_794_998,
-            "59e378709b09fd09c3c15ece80d74e03c4860fc94ee6a9c976eeb36078661ad4",
-            None,
-        ),
+        phrases="sst1/stsa.fine.phrases.train",
         published=_published(
             kim=(0.45, 0.455, 0.48, 0.474), harvardnlp=(0.422, 0.448, 0.467, 0.446)
         ),
@@ -168,12 +167,7 @@ ENTRIES = (
             "6a80dc9b9a0db2d3b37f2f809304febad31c90ab67a5b4157b7d9f881c53ef5b",
             f"{_HARVARD}/stsa.binary.test",
         ),
-        phrases=PublicFile(
-            "sst2/stsa.binary.phrases.train",
-            4_247_032,
-            "42e2d9c3c74b5817bedff0d5ae89754c538242013caf510862647b418d5c8a32",
-            None,
-        ),
+        phrases="sst2/stsa.binary.phrases.train",
         published=_published(
             kim=(0.827, 0.868, 0.872, 0.881), harvardnlp=(0.835, 0.856, 0.87, 0.871)
         ),

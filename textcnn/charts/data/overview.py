@@ -31,7 +31,7 @@ def class_balance(dataset: Dataset) -> Html:
         bar = tag(
             "i", style=f"width:{width:.1f}%;background:{theme.class_colour(index, dataset.classes)}"
         )
-        cells += [tag("span", name, title=name), tag("span", bar), tag("span", f"{count:,}")]
+        cells += [tag("span", name), tag("span", bar), tag("span", f"{count:,}")]
     more = len(counts) - MOST_CLASSES
     note = views.note(_("and {count:,} smaller classes", count=more)) if more > 0 else ""
     return tag("div.lab-data-classes", tag("div", *cells), note, tabindex="0")
