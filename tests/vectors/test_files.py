@@ -145,5 +145,8 @@ def test_a_zip_may_hold_notes_but_only_one_file_of_vectors(tmp_path):
     with files.open_vectors(path) as file:
         assert [file.parse(numbers).tolist() for _, numbers in file.records] == [[1, 2]]
     path.write_bytes(zipped({"50d.txt": "a 1\n", "300d.txt": "a 1 2 3 4 5 6\n"}))
-    with pytest.raises(UserError, match=r'"50d\.txt", "300d\.txt". Unzip'),files.open_vectors(path):
+    with (
+        pytest.raises(UserError, match=r'"50d\.txt", "300d\.txt". Unzip'),
+        files.open_vectors(path),
+    ):
         pass

@@ -105,7 +105,8 @@ def label_columns(table: Table, taken: Collection[str], or_file_name: bool) -> t
     if len(rivals) > 1 and best > 3:
         flags = [name for name in flags if name in rivals]
     if len(flags) > 1 and best < 5 and set(rivals) <= set(flags):
-        if len(rivals) > 1 and _are_one_family([columns[name] for name in flags]):
+        # 1/0 beside true/false may as well be a label and a mere detail.
+        if len(rivals) > 1 and len({columns[name].is_numeric for name in flags}) == 1:
             return tuple(flags)
         rivals = flags
     # A class's number beside its name is no tie: take the name.
@@ -192,11 +193,6 @@ def _rank(name: str, column: Contents, candidates: int) -> int:
         return 3 + named
     is_tiny = len(column.cells) < 6 and candidates == 1 and not column.is_prose
     return 2 if named else int(is_tiny)
-
-
-def _are_one_family(flags: list[Contents]) -> bool:
-    """1/0 beside true/false may as well be a label and a mere detail."""
-    return all(each.counts.keys() & flags[0].counts for each in flags)
 
 
 def _say_the_same(one: list[str], other: list[str]) -> bool:

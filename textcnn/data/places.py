@@ -1,6 +1,7 @@
 """The splits that data states in the names of files, folders, sheets and keys, or in a column."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import lru_cache
@@ -45,6 +46,7 @@ _WORDS = {
 
 @lru_cache(maxsize=4096)
 def named_in(name: str) -> frozenset[Place]:
+    name = unicodedata.normalize("NFKC", name)
     return frozenset(place for place, word in _WORDS.items() if word.search(name))
 
 
