@@ -54,7 +54,8 @@ def hide_private(text: str) -> str:
 
 
 def _overwritten(text: str, spans: list[tuple[int, int, str]]) -> str:
-    parts, done = [], 0
+    parts: list[str] = []
+    done = 0
     for start, end, character in spans:
         parts += text[done:start], character * (end - start)
         done = end

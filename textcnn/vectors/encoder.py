@@ -76,7 +76,7 @@ class Encoder:
         self,
         texts: Sequence[str],
         cache: Path | None = None,
-        progress: Progress | None = None,
+        progress: Callable[[int, int], object] | None = None,
         should_stop: Callable[[], bool] = lambda: False,
     ) -> np.ndarray | None:
         """float32 [text, dim], each of length 1, or None if it was stopped.
