@@ -45,6 +45,19 @@ def test_the_methods_side_by_side_for_any_class_and_their_deletion_curves(tab, d
     tab.expect(page.locator('.lab-trust [data-method="random"]')).to_contain_text("±")
 
 
+def test_back_and_a_reload_keep_the_class_the_tab_and_the_changed_sentence(tab, demo):
+    page = tab.open("explain", run=demo.id, sentence="really great")
+    tab.choose("Explain", "negative")
+    open_tab(tab, "What if").get_by_label("to compare").fill("awful")
+    page.locator(".lab-changes tbody tr").first.click()
+    tab.expect(page.locator(".lab-title h1")).to_have_text("Filters")
+    for again in (tab.back, tab.reload):
+        again()
+        changed = page.locator(".lab-pair .lab-panel").last
+        tab.expect(changed.locator(".lab-word")).to_have_text(["awful"])
+        tab.expect(changed).to_contain_text("Probability of “negative”")
+
+
 def test_typing_overtakes_a_slow_method(tab, demo):
     page = tab.open("explain", run=demo.id, sentence=f"{SENTENCE}. " * 59)
     tab.expect(page.locator('[data-method="shapley-sampling"] progress')).to_be_visible()

@@ -113,7 +113,7 @@ def _classes(trace: Trace, target: int) -> list[dict[str, Any]]:
     return [
         {
             "index": index,
-            "colour": theme.class_colour(index),
+            "colour": theme.class_colour(index, model.classes),
             "weights": _packed(model.layers.output[index].numpy()),
             "bias": float(model.layers.output_bias[index]),
             "probability": chances[index],

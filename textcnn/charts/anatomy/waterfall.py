@@ -16,6 +16,7 @@ _ROW_PIXELS, _FRAME_PIXELS = 25, 70
 def waterfall(trace: Trace, target: int, most: int | None = None) -> theme.Figure:
     """Filters past the `most` largest share two bars. A bar's `customdata` is [filter] or []."""
     parts, words = logit_sum(trace, target, most), typed_words(trace)
+    classes = trace.model.classes
     names, steps = [_("Output bias")], [parts.bias]
     for feature, share in zip(parts.features, parts.shares, strict=True):
         name = filter_name(feature)
@@ -33,7 +34,7 @@ def waterfall(trace: Trace, target: int, most: int | None = None) -> theme.Figur
 
     ends = list(accumulate(steps))
     rows = list(range(len(steps) + 1))
-    names.append(_("The logit of “{label}”", label=shorten(trace.model.classes[target], 24)))
+    names.append(_("The logit of “{label}”", label=shorten(classes[target], 48)))
     colours = [theme.FOR if step > 0 else theme.AGAINST for step in steps[1:]]
     digits = 0 if all(step.is_integer() for step in steps) else 3
     low, high = min(0, *ends), max(0, *ends)
@@ -41,7 +42,7 @@ def waterfall(trace: Trace, target: int, most: int | None = None) -> theme.Figur
     bars = {
         "type": "bar", "orientation": "h", "y": rows,
         "x": [*steps, ends[-1]], "base": [0, *ends[:-1], 0],
-        "marker": {"color": [theme.NEUTRAL, *colours, theme.class_colour(target)]},
+        "marker": {"color": [theme.NEUTRAL, *colours, theme.class_colour(target, classes)]},
         "text": [signed(step, digits) if step else "0" for step in (*steps, ends[-1])],
         "textposition": "outside", "cliponaxis": False, "constraintext": "none",
         "customdata": [[], *([number] for number in parts.features)]

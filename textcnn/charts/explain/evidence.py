@@ -25,7 +25,7 @@ def similar_texts(texts: Sequence[SimilarText], classes: Sequence[str]) -> Html:
         return views.note(_("No training text fires the same filters as this one."))
 
     def row(at: int, near: SimilarText) -> Html:
-        labels = (views.class_chip(label, classes.index(label)) for label in near.labels)
+        labels = (views.class_chip(classes, classes.index(label)) for label in near.labels)
         return tag(
             "tr",
             tag("td.text", views.phrase_in_context(near.text, *near.span, context=110)),
@@ -55,7 +55,7 @@ def class_phrases(
         bar = f"{theme.faded(theme.FOR, 0.2)} {gain / largest:.0%}, transparent 0"
         return tag(
             "div.lab-ranked",
-            tag("span", text, title=text),
+            tag("span", text),
             tag("b", views.signed(gain)),
             style=f"background:linear-gradient(90deg, {bar})",
             click=text,
@@ -64,7 +64,7 @@ def class_phrases(
     def card(label: int) -> Html:
         lines = [line(*phrase) for phrase in phrases[label]]
         nothing = views.note(_("No phrase speaks for this class."))
-        return views.panel(views.class_chip(classes[label], label), lines or nothing)
+        return views.panel(views.class_chip(classes, label), lines or nothing)
 
     how = _(
         "Of all phrases of up to {most} tokens in the data set, those that raise each class's "

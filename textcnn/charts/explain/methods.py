@@ -30,7 +30,7 @@ def answer(trace: "Trace") -> Html:
     chances = metrics.probabilities(trace.logits, trace.model.multi_label)
     chosen = playground.chosen_classes(trace)
     said = [
-        join(views.class_chip(trace.model.classes[at], at), tag("b", views.percent(chances[at])))
+        join(views.class_chip(trace.model.classes, at), tag("b", views.percent(chances[at])))
         for at in chosen[:_LABELS_NAMED]
     ]
     more = len(chosen) - len(said)
@@ -120,15 +120,15 @@ def methods(
             "tr",
             tag("th", _(method.title), unsigned, title=_(method.summary)),
             tag("td.words", words),
-            tag("td", error_text(check.convergence_error)),
-            tag("td", distance_text(check.distance)),
+            tag("td", error_text(check.convergence_error), data_name=_("Convergence error")),
+            tag("td", distance_text(check.distance), data_name=_("Distance from exact")),
             data_method=name,
         )
 
     # A long text's last rows are off the screen, so the head shows their progress too.
     is_long = len(trace.tokens) > views.LONG_TEXT_TOKENS
     busy = working(_(METHODS[waiting[0]].title), progress) if waiting and is_long else None
-    colours = tag("th", tag("div.lab-row", legend(trace, target), busy))
+    colours = tag("th.colours", tag("div.lab-row", legend(trace, target), busy))
     head = tag("tr", tag("th", _("Method")), colours, measure_titles())
     table = tag("table.lab-table.lab-methods", tag("thead", head), tag("tbody", map(row, METHODS)))
     caveat = _(

@@ -75,13 +75,14 @@ def score_table(summaries: Sequence[Summary], notes: Sequence[str], done: float 
     head = tag(
         "tr", tag("th", _("Method")), tag("th", _("Deletion score")), explain.measure_titles()
     )
+    table = tag("table.lab-table.lab-trust", tag("thead", head), tag("tbody", map(row, summaries)))
     meaning = _(
         "The deletion score is the mean fall of the probability, in percentage points, as up to "
         "half of the words go. Higher is better; for the other two, lower is."
     )
     return tag(
         "div.lab-explain",
-        tag("table.lab-table.lab-trust", tag("thead", head), tag("tbody", map(row, summaries))),
+        tag("div.lab-sideways", table),
         None if done is None else explain.working(_("Testing the methods…"), done),
         map(views.note, [meaning, *notes]),
     )

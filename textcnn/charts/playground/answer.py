@@ -108,7 +108,7 @@ def _verdict(trace: "Trace", target: int, warning: str | None, clickable: bool) 
     if notes.note_number(trace) == notes.NO_KNOWN_WORD:
         said = join(_("Cannot tell"))
     else:
-        said = join(views.class_chip(model.classes[at], at) for at in chosen_classes(trace))
+        said = join(views.class_chip(model.classes, at) for at in chosen_classes(trace))
     several = model.thresholds is not None
     bars = views.probability_bars(
         model.classes,

@@ -7,6 +7,7 @@ import streamlit as st
 
 from textcnn.charts.anatomy.handout import handout
 from textcnn.messages import _
+from textcnn.ui.choices import Choice
 from textcnn.ui.components import mount
 from textcnn.ui.errors import showing_errors
 from textcnn.ui.sentence import MOST_CHARACTERS
@@ -14,7 +15,7 @@ from textcnn.ui.sentence import MOST_CHARACTERS
 if TYPE_CHECKING:
     from textcnn.classifier import Classifier
 
-_BOX, _TYPED = "anatomy.handout.box", "anatomy.handout.typed"
+_BOX, _TYPED = "anatomy.handout.box", Choice("handout", "")
 
 
 def handout_button(classifier: "Classifier", sentence: str) -> None:
@@ -31,11 +32,11 @@ def handout_button(classifier: "Classifier", sentence: str) -> None:
         )
         typed = st.text_area(
             _("Sentences, one a line"),
-            st.session_state.get(_TYPED) or sentence.replace("\n", " "),
+            _TYPED.get() or sentence.replace("\n", " "),
             height=160,
             max_chars=MOST_CHARACTERS,
             key=_BOX,
-            on_change=lambda: st.session_state.update({_TYPED: st.session_state[_BOX]}),
+            on_change=lambda: _TYPED.set(st.session_state[_BOX]),
         )
         # A download button would not wait for a sentence that was still being typed.
         if st.button(_("Download the handout"), type="primary", icon=":material/download:"):

@@ -1,5 +1,6 @@
 """The picture, and below it the waterfall, the whole feature maps and the table of layers."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
@@ -11,8 +12,9 @@ from textcnn.charts.anatomy.picture import parameters_of, picture_of
 from textcnn.charts.anatomy.waterfall import waterfall
 from textcnn.messages import _
 from textcnn.ui.anatomy import tiny
-from textcnn.ui.anatomy.choices import PageChoices, choices_for
+from textcnn.ui.anatomy.choices import current_choices, explain, forget, pick
 from textcnn.ui.anatomy.handout import handout_button
+from textcnn.ui.choices import Choice, tabs
 from textcnn.ui.components import mount, show, show_html
 from textcnn.ui.language import fragment
 from textcnn.ui.navigation import open_filter, open_word
@@ -25,41 +27,46 @@ if TYPE_CHECKING:
 
 WATERFALL_FILTERS = 12
 _TALLEST_CHART = 560
+_TAB, _EVERY, _BANK = Choice("tab", "waterfall"), Choice("every", False), Choice("bank", 0)
 
 
 @fragment
 def live_anatomy(classifier: "Classifier") -> None:
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+    with st.container(
+        horizontal=True, vertical_alignment="center", gap="xsmall", key="lab-anatomy-top"
+    ):
         sentence = sentence_box(classifier)
         tiny.tiny_model_buttons()
         handout_button(classifier, sentence)
     trace = require_trace(classifier, sentence)
-    choices = choices_for(classifier.run.id, len(trace.pooled))
+    choices = current_choices(classifier)
     _picture(classifier, trace, choices)
 
-    names = [_("Waterfall"), _("All feature maps"), _("Shapes and parameters")]
+    titles = {
+        "waterfall": _("Waterfall"),
+        "maps": _("All feature maps"),
+        "layers": _("Shapes and parameters"),
+    }
     if is_diagram(classifier.run):
-        names.append(_("How it was set"))
-    shares, maps, layers, *vocabulary = st.tabs(names, key="anatomy-tabs", on_change="rerun")
-    if shares.open:
-        with shares:
-            _waterfall(trace, choices)
-    elif maps.open:
-        with maps:
-            _feature_maps(trace, choices)
-    elif layers.open:
-        with layers:
-            show_html(anatomy_maps.layer_table(trace, parameters_of(classifier)))
-    elif vocabulary:
-        with vocabulary[0]:
-            tiny.show_vocabulary(classifier, sentence)
+        titles["vocabulary"] = _("How it was set")
+    opened, place = tabs(titles, _TAB)
+    with place:
+        match opened:
+            case "waterfall":
+                _waterfall(trace, choices)
+            case "maps":
+                _feature_maps(trace, choices)
+            case "layers":
+                show_html(anatomy_maps.layer_table(trace, parameters_of(classifier)))
+            case "vocabulary":
+                tiny.show_vocabulary(classifier, sentence)
 
 
-def _picture(classifier: "Classifier", trace: "Trace", choices: PageChoices) -> None:
+def _picture(classifier: "Classifier", trace: "Trace", choices: Choices) -> None:
     handlers: dict[str, Any] = {
-        "pick": choices.pick,
-        "explain": choices.explain,
-        "reset": lambda _clicked: choices.forget(),
+        "pick": partial(pick, choices),
+        "explain": explain,
+        "reset": lambda _clicked: forget(),
         "filter": open_filter,
         "word": lambda position: open_word(trace.tokens[position].word),
     }
@@ -75,11 +82,13 @@ def _waterfall(trace: "Trace", choices: Choices) -> None:
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         show_html(views.note(how))
-        every = len(trace.pooled) > WATERFALL_FILTERS and st.toggle(_("Every filter"))
+        every = len(trace.pooled) > WATERFALL_FILTERS and st.toggle(
+            _("Every filter"), **_EVERY.widget()
+        )
 
     def follow(features: Any) -> None:
         if isinstance(features, list) and features:
-            choices.pick(features[0])
+            pick(choices, features[0])
 
     figure = waterfall(trace, target, None if every else WATERFALL_FILTERS)
     _scrolling(figure, "waterfall", follow, f"{trace.text} {target} {every}", how)
@@ -95,15 +104,15 @@ def _feature_maps(trace: "Trace", choices: Choices) -> None:
         number = st.segmented_control(
             _("Filter banks"),
             range(len(labels)),
-            default=0,
             required=True,
             format_func=labels.__getitem__,
             label_visibility="collapsed",
+            **_BANK.widget(range(len(labels))),
         )
         show_html(views.note(how))
     figure = anatomy_maps.bank_heatmap(trace, trace.banks[number or 0])
     view = f"{trace.text} {number}"
-    _scrolling(figure, "feature-maps", lambda point: choices.pick(int(point["x"])), view, how)
+    _scrolling(figure, "feature-maps", lambda point: pick(choices, int(point["x"])), view, how)
 
 
 def _scrolling(figure: dict[str, Any], key: str, on_click: Any, view: str, alt: str) -> None:

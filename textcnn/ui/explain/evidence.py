@@ -31,7 +31,7 @@ def has_texts(classifier: "Classifier") -> bool:
 
 def _explain(text: str) -> None:
     state.remember(sentence=text)
-    st.session_state[TAB] = _("Methods side by side")
+    TAB.set(TAB.default)
 
 
 def similar_texts(question: Question) -> None:

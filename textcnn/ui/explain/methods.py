@@ -14,6 +14,7 @@ from textcnn.charts.explain import trust
 from textcnn.charts.markup import Html
 from textcnn.charts.theme import Figure
 from textcnn.messages import _
+from textcnn.ui.choices import Choice
 from textcnn.ui.components import show, show_html
 from textcnn.ui.explain.evidence import has_texts
 from textcnn.ui.explain.question import Question
@@ -21,6 +22,7 @@ from textcnn.ui.jobs import follow
 from textcnn.ui.navigation import open_word
 
 SAMPLE_SIZE = 50
+_SCOPE = Choice("texts", "text")
 
 
 def _follow_checks(question: Question, draw: Callable[[list[Check], float | None], None]) -> None:
@@ -47,10 +49,9 @@ def deletion_test(question: Question) -> None:
             _("Texts to test"),
             list(scopes),
             format_func=scopes.__getitem__,
-            default="text",
             required=True,
-            key="explain.scope",
             label_visibility="collapsed",
+            **_SCOPE.widget(scopes),
         )
         how = _(
             "Each method deletes the words that it scores highest. The sooner the probability "
@@ -102,8 +103,6 @@ def _on_a_sample(question: Question) -> None:
 
 
 def _show(figure: Figure, table: Html, view: str) -> None:
-    left, right = st.columns([1, 1.1], gap="medium")
-    with left:
+    with st.container(horizontal=True, gap="medium", key="lab-deletion"):
         show(figure, key="deletion", view=view, alt=_("Probability as words are deleted"))
-    with right:
         show_html(table)

@@ -11,7 +11,7 @@ from textcnn.charts import views
 from textcnn.charts.explain.methods import answer
 from textcnn.charts.markup import tag
 from textcnn.messages import _
-from textcnn.ui import state
+from textcnn.ui.choices import Choice
 from textcnn.ui.components import show_html
 from textcnn.ui.sentence import require_trace, sentence_box
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from textcnn.classifier import Classifier
     from textcnn.model.trace import Trace
 
-TAB = "explain.tab"
+TAB = Choice("tab", "methods")
 _AUTOMATIC = -1
 
 
@@ -42,7 +42,7 @@ def ask(classifier: "Classifier") -> Question:
     """The sentence box and the choice of classes; stops the page while there are no words."""
     text = sentence_box(classifier)
     with st.container(horizontal=True, vertical_alignment="center", key="lab-target"):
-        label = _choose_class(classifier, "label", _("Explain"), _("the model's answer"))
+        label = _choose_class(classifier, "class", _("Explain"), _("the model's answer"))
         # A softmax model's logits are saved with their mean taken off.
         rest = _("its absence") if classifier.model.multi_label else _("the average class")
         against = _choose_class(classifier, "against", _("rather than"), rest)
@@ -64,7 +64,6 @@ def _choose_class(classifier: "Classifier", name: str, label: str, automatic: st
         label,
         list(names),
         format_func=names.__getitem__,
-        key=f"explain.{name}.{classifier.run.id}",
-        width=340 if state.current().presenter else 270,
+        **Choice(name, _AUTOMATIC, of_run=True).widget(names),
     )
     return None if chosen in (_AUTOMATIC, None) else chosen

@@ -9,13 +9,16 @@ from textcnn.charts.explain.what_if import Edit, comparison
 from textcnn.messages import _
 from textcnn.text.tokenizer import Token
 from textcnn.ui import state
+from textcnn.ui.choices import Choice
 from textcnn.ui.components import show_html
 from textcnn.ui.explain.question import Question
 from textcnn.ui.navigation import open_filter
 from textcnn.ui.sentence import trace_of
 
 SWAPS_OFFERED = 5
-_BOX, _CHANGED, _CHOSEN = "explain.second", "explain.changed", "explain.chosen"
+_BOX, _CHOSEN = "explain.second", "explain.chosen"
+# The sentence that was changed, and what it became.
+_CHANGED = Choice("changed", ("", ""), tuple[str, str])
 
 
 def what_if(question: Question) -> None:
@@ -38,12 +41,12 @@ def what_if(question: Question) -> None:
 
 
 def _change(original: str, changed: str) -> None:
-    st.session_state[_CHANGED] = original, changed
+    _CHANGED.set(_CHANGED.default if changed == original else (original, changed))
 
 
 def _second_sentence(original: str) -> str:
     """A copy of the sentence until it is changed; a new sentence starts afresh."""
-    source, changed = st.session_state.get(_CHANGED, (None, None))
+    source, changed = _CHANGED.get()
     changed = changed if source == original else original
     with st.container(horizontal=True, vertical_alignment="center"):
         st.text_input(

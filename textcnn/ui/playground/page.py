@@ -13,6 +13,7 @@ from textcnn.data import catalogue
 from textcnn.messages import N_, UserError, _
 from textcnn.text.tokenizer import language_of
 from textcnn.ui import state
+from textcnn.ui.choices import Choice
 from textcnn.ui.components import show_html
 from textcnn.ui.errors import showing_errors
 from textcnn.ui.examples import examples_for
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 
 STRONGER_DATA, STRONGER_RUN = "mr", "movie-reviews"
 CLASSES_NAMED = 4
-_PINNED = "playground.class"
+_PINNED: Choice[int | None] = Choice("class", None, int | None, of_run=True)
 
 _TASKS = {
     ("en", False): N_("sorts English texts into"),
@@ -50,7 +51,7 @@ _OTHER_DEMO = {
 
 def introduce(classifier: "Classifier") -> None:
     info, status = classifier.info, classifier.run.status
-    chips = [views.class_chip(name, at) for at, name in enumerate(info.classes[:CLASSES_NAMED])]
+    chips = [views.class_chip(info.classes, at) for at in range(len(info.classes))[:CLASSES_NAMED]]
     more = len(info.classes) - len(chips)
     task = tag(
         "div.lab-row",
@@ -115,17 +116,15 @@ def _english_vectors_at_hand() -> str | None:
 def live_answer(classifier: "Classifier") -> None:
     """A keystroke reruns only this: one box and one piece of HTML."""
     examples = examples_for(classifier)
-    pinned_run, pinned = st.session_state.get(_PINNED, (None, None))
-    if pinned_run != classifier.run.id:
-        pinned = None
+    pinned = _PINNED.get(range(len(classifier.classes)))
 
     def follow(click: dict[str, Any]) -> None:
         match click:
             case {"example": number}:
-                st.session_state.pop(_PINNED, None)
+                _PINNED.set(None)
                 state.remember(sentence=examples[number].text)
             case {"class": index}:
-                st.session_state[_PINNED] = classifier.run.id, None if index == pinned else index
+                _PINNED.set(None if index == pinned else index)
             case {"filter": number}:
                 open_filter(number)
             case {"word": word}:
