@@ -165,9 +165,15 @@ class _Job:
         info = self.run.info
         device, reason = choose_device(info.config.device)
         self.update(device=device.type, device_reason=reason, threads=torch.get_num_threads())
+        # A run that is given its data set lies in a folder that may be handed on.
+        is_stored = dataset is None and self.run.dataset_folder.name != OWN_DATA
         dataset = dataset or self.run.dataset()
         require_trainable(dataset)
-        texts, taught = self._ask_teacher(dataset, device) if info.config.teacher else ([], None)
+        texts: list[str] = []
+        taught = None
+        if info.config.teacher:
+            cache = self.run.dataset_folder if is_stored else encodings_folder(dataset)
+            texts, taught = self._ask_teacher(dataset, device, cache)
         config = info.config.for_texts(info.language, len(dataset.rows(Split.TRAIN)) + len(texts))
         if config != info.config:
             self.run.write_info(replace(info, config=config))
@@ -209,16 +215,16 @@ class _Job:
         )
         return trainer, examples
 
-    def _ask_teacher(self, dataset: Dataset, device: torch.device) -> tuple[list[str], np.ndarray]:
+    def _ask_teacher(
+        self, dataset: Dataset, device: torch.device, cache: Path
+    ) -> tuple[list[str], np.ndarray]:
         from textcnn.training.teacher import teach
 
         def progress(done: int, total: int) -> None:
             if done - self.status.encoded[0] >= total / 100:
                 self.update(encoded=(done, total))
 
-        config, cache = self.run.info.config, self.run.dataset_folder
-        if cache.name == OWN_DATA:  # a run's own folder may be handed on
-            cache = encodings_folder(dataset)
+        config = self.run.info.config
         taught = teach(dataset, config, device, cache, progress, self._should_stop)
         if taught is None:
             raise _StoppedEarlyError

@@ -57,13 +57,13 @@ def teach(
 
 
 def fit_head(
-    encodings: np.ndarray, targets: np.ndarray, classes: int
+    encodings: np.ndarray, targets: np.ndarray, classes: int, cost: float = _COST
 ) -> Callable[[np.ndarray], np.ndarray]:
     """Logistic regression: a function from encodings to probabilities [text, class]."""
     from sklearn.linear_model import LogisticRegression
 
     def fitted(wanted: np.ndarray) -> LogisticRegression:
-        return LogisticRegression(C=_COST, class_weight="balanced", max_iter=500).fit(
+        return LogisticRegression(C=cost, class_weight="balanced", max_iter=500).fit(
             encodings, wanted
         )
 
