@@ -78,7 +78,7 @@ def swaps(model: "Model", word: str, count: int) -> list[str]:
 
     space = WordSpace(model, model.vectors.numpy())
     nearest = (each.word for each in space.neighbours(word, 3 * count, among=_COMMONEST))
-    return [each for each in nearest if not _ENDING.fullmatch(each)][:count]
+    return [each for each in nearest if each[0].isalnum() and not _ENDING.fullmatch(each)][:count]
 
 
 def filter_changes(first: "Trace", second: "Trace", target: Target) -> Sequence[FilterChange]:

@@ -132,7 +132,7 @@ export function pool({ scene, layout, theme, player, focus, rows, rowTop, span }
       scene.say("pool"),
       layout.x(580),
       pooledTop + POOLED_HEIGHT / 2,
-      left - layout.x(580),
+      left - layout.x(583),
     ),
     scene.filters.map(pooling),
   ];

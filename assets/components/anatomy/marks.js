@@ -28,20 +28,25 @@ export function textWidth(theme, text, size, weight = 400) {
   return (ruler.measureText(text).width * size) / RULER_SIZE;
 }
 
-/** One line of text, centred on `y`. With `room` it shrinks a little, then is cut short. */
+/**
+ * One line of text, centred on `y`. With `room` it shrinks a little, then is cut short;
+ * `fromMiddle` keeps its end too, where long names often differ.
+ */
 export function label(
   theme,
   text,
   x,
   y,
-  { size = 13, anchor = "start", room, weight, ...more } = {},
+  { size = 13, anchor = "start", room, weight, fromMiddle, ...more } = {},
 ) {
   if (room && textWidth(theme, text, size, weight) > room) {
     size = Math.max((size * room) / textWidth(theme, text, size, weight) - 0.1, Math.min(size, 11));
-    const characters = [...text].slice(0, 150);
-    while (characters.length > 1 && textWidth(theme, text, size, weight) > room) {
-      characters.pop();
-      text = `${characters.join("")}…`;
+    const characters = [...text];
+    let kept = Math.min(characters.length, 150);
+    while (kept-- > 1 && textWidth(theme, text, size, weight) > room) {
+      const last = fromMiddle ? Math.floor(0.65 * kept) : 0;
+      const end = characters.slice(characters.length - last);
+      text = [...characters.slice(0, kept - last), "…", ...end].join("");
     }
   }
   const style = { "font-size": size, "font-weight": weight, "text-anchor": anchor };

@@ -113,6 +113,7 @@ export function outputLayer(view) {
         size: 14,
         weight: each === scene.explained ? 700 : 400,
         room: box.x - x(584) - 23,
+        fromMiddle: true,
       }),
       grid(theme, [each.weights], weights, weightScale, { point: pointedWeight }),
       cell(theme, each.bias, boxAt("bias")),
