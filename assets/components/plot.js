@@ -89,7 +89,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
     plot.resets += forgetZoom;
     const { data: traces, layout } = JSON.parse(data.figure);
     layout.template = template(frame, traces);
-    layout.width ??= plot.drawnAt;
+    layout.width ??= Math.max(plot.drawnAt, layout.meta?.least_width ?? 0);
     layout.uirevision += plot.resets;
     await Plotly.react(plot, traces, layout, plot.config);
     plot.removeAllListeners?.("plotly_click");

@@ -32,16 +32,26 @@ def test_the_check_finds_each_kind_of_fault_and_nothing_else(browser):
         assert kinds(SOUND) == []
 
 
-@pytest.fixture(scope="module", params=[2, 77])
-def address(request, trained, reviews):
-    dataset = reviews if request.param == 2 else many_intents()
-    assert len(dataset.classes) == request.param
+@pytest.fixture(scope="module", params=[False, True], ids=["2 classes", "77 classes"])
+def many(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def address(many, trained, reviews):
+    dataset = many_intents() if many else reviews
+    assert len(dataset.classes) == (77 if many else 2)
     runs = [trained(dataset, f"{dataset.name}, seed {seed}", seed=seed) for seed in (21, 22)]
     compared = " ".join(run.id for run in runs)
     return {"run": runs[0].id, "dataset": runs[0].dataset_id, "compared": compared}
 
 
 @pytest.mark.parametrize("name", PAGES)
-def test_every_text_can_be_read(tab, address, name):
-    tab.open(name, **address)
-    assert not (faults := unreadable(tab)), "\n".join(faults)
+def test_every_text_can_be_read(tab, address, many, name):
+    """With many classes, the harder case, on each of the page's tabs too."""
+    tabs = tab.open(name, **address).get_by_role("tab")
+    faults = unreadable(tab)
+    for each in tabs.all()[1:] if many else ():
+        each.click()
+        faults += [f"{each.inner_text()}, {fault}" for fault in unreadable(tab)]
+    assert not faults, "\n".join(faults)

@@ -104,7 +104,7 @@ def test_a_teacher_is_offered_for_unlabelled_rows_and_downloads_only_when_asked(
     dataset_id = Workspace.default().add_dataset(read_dataset([file]))
 
     app = opened(run, dataset=dataset_id)
-    labelled(app.toggle, "Teacher: also learn from 2 unlabelled").set_value(True).run()
+    labelled(app.toggle, "Teacher for 2 unlabelled").set_value(True).run()
     assert labelled(app.button, "Start training").disabled
     assert (app.query_params["mode"], app.query_params["vectors"]) == ("non-static", name)
     assert not asked

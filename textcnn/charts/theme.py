@@ -81,8 +81,9 @@ def _colour_order(classes: tuple[str, ...]) -> list[int]:
 def figure(*traces: Any, **layout: Any) -> Figure:
     """A Plotly figure from plain dicts, which cost nothing to build, or from `go` traces.
 
-    Fonts, grid, margins and legend come from the theme in the browser. With a `width`, the figure
-    scrolls sideways. Nest the keys: `xaxis={"title": {"text": ...}}`.
+    Fonts, grid, margins and legend come from the theme in the browser. With a `width`, or below
+    `meta={"least_width": ...}`, the figure scrolls sideways.
+    Nest the keys: `xaxis={"title": {"text": ...}}`.
     """
     return {"data": list(traces), "layout": layout}
 

@@ -15,6 +15,7 @@ from textcnn.text.characters import is_han
 
 _MOST_RIDGES = 10
 _RIDGE_HEIGHT = 1.5  # in rows
+_TWO_PANELS = {"least_width": 480}
 _NAMES = {
     "vectors": N_("Word vectors"),
     "bias": N_("Filter biases"),
@@ -63,6 +64,7 @@ def histograms(recording: Recording, layer: Layer) -> theme.Figure:
         showlegend=False,
         margin={"t": 8},
         height=260,
+        meta=_TWO_PANELS,
     )
 
 
@@ -130,7 +132,7 @@ def courses(recording: Recording, chosen: Layer, points: Sequence[CurvePoint]) -
         layout[f"xaxis{panel}"] = across | label | {"range": [0, 1.03 * epochs[-1]]}
         layout[f"yaxis{panel}"] = {"domain": [top - 0.39, top], "anchor": f"x{panel}"} | axis
         layout["annotations"].append(panel_title(title, left, top))
-    return theme.figure(*traces, **layout, showlegend=False, height=360)
+    return theme.figure(*traces, **layout, showlegend=False, height=360, meta=_TWO_PANELS)
 
 
 def panel_title(text: str, left: float, top: float = 1) -> dict[str, Any]:

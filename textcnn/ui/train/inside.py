@@ -64,7 +64,7 @@ def _phrases(run: Run, recording: Recording) -> None:
         )
     how = _(
         "What {filter} scores highest in a sample of {texts:,} training texts. The phrases in "
-        "bold are also on the right.",
+        "bold are the lasting ones.",
         filter=views.filter_name(followed.feature),
         texts=recording.texts,
     )

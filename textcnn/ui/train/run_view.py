@@ -134,6 +134,8 @@ def _few_rows(run: Run, version: int) -> Message | None:
 def _facts(info: Info, status: Status) -> list[str]:
     """How the run went, and what it was."""
     facts = []
+    if status.state is State.STOPPED and not status.best_epoch:
+        facts.append(_("It was stopped before it learnt anything."))
     if status.seconds and status.best_epoch:
         facts.append(
             _(

@@ -36,7 +36,7 @@ def offer_teacher(dataset_id: str, on_accept: Callable[[str], None]) -> str | No
         "learns from both, and needs no teacher afterwards. It helps most where labels are few.",
         name=entry.title,
     )
-    label = _("Teacher: also learn from {count:,} unlabelled texts", count=count)
+    label = _("Teacher for {count:,} unlabelled texts", count=count)
     if not st.toggle(label, key=tie["key"], on_change=switch, help=plain(about)):
         return ""
     if encoder.is_present(entry.name):
