@@ -110,7 +110,7 @@ class Question(UserError):  # noqa: N818
 
 def quoted(names: Sequence[str], most: int = 12) -> str:
     shown = ", ".join(f'"{_visible(name[:60])}"' for name in names[:most])
-    return shown + ", …" if len(names) > most else shown
+    return f"{shown} (+{len(names) - most:,})" if len(names) > most else shown
 
 
 def excerpt(text: str, most: int = 70) -> str:
