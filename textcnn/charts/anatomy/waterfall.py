@@ -34,7 +34,7 @@ def waterfall(trace: Trace, target: int, most: int | None = None) -> theme.Figur
 
     ends = list(accumulate(steps))
     rows = list(range(len(steps) + 1))
-    names.append(_("The logit of “{label}”", label=shorten(classes[target], 48)))
+    names.append(_("The logit of “{label}”", label=shorten(classes[target], 24)))
     colours = [theme.FOR if step > 0 else theme.AGAINST for step in steps[1:]]
     digits = 0 if all(step.is_integer() for step in steps) else 3
     low, high = min(0, *ends), max(0, *ends)

@@ -112,8 +112,12 @@ def _english_vectors_at_hand() -> str | None:
     return next(filter(is_present, english), None)
 
 
-@fragment
 def live_answer(classifier: "Classifier") -> None:
+    _live_answer(classifier, current_workspace().notes(classifier.run).unsure)
+
+
+@fragment
+def _live_answer(classifier: "Classifier", unsure: float) -> None:
     """A keystroke reruns only this: one box and one piece of HTML."""
     examples = examples_for(classifier)
     pinned = _PINNED.get(range(len(classifier.classes)))
@@ -139,14 +143,18 @@ def live_answer(classifier: "Classifier") -> None:
     text = current_sentence(classifier)
     example = next((each for each in examples if each.text == text), None)
     html = join(
-        playground.example_chips(examples, text), _answer(classifier, text, pinned, example)
+        playground.example_chips(examples, text), _answer(classifier, text, pinned, example, unsure)
     )
     sentence_box(classifier)
     show_html(tag("div.lab-playground", html), key="answer", on_click=follow)
 
 
 def _answer(
-    classifier: "Classifier", text: str, pinned: int | None, example: playground.Example | None
+    classifier: "Classifier",
+    text: str,
+    pinned: int | None,
+    example: playground.Example | None,
+    unsure: float,
 ) -> Html:
     try:
         trace = trace_of(classifier, text)
@@ -155,7 +163,6 @@ def _answer(
     if not trace.tokens:
         prompt = _("Type a sentence above to see what the model makes of it.")
         return tag("div.lab-empty", tag("p", prompt))
-    unsure = current_workspace().notes(classifier.run).unsure
     answer = playground.answer(trace, pinned, example, unsure=unsure)
     return join(_other_demo(classifier, trace), answer, playground.next_steps())
 
