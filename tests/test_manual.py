@@ -2,12 +2,14 @@
 
 import re
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from textcnn import paths
+from textcnn.config import PRESETS, Preset
 from textcnn.data import catalogue, samples
 from textcnn.runs.archive import export_run
 
@@ -23,7 +25,9 @@ EXAMPLES = {
 
 @pytest.fixture
 def readers_folder(classifier, idle_home, tmp_path, monkeypatch):
-    """Every data set is a few rows of a sample, so that training takes a moment."""
+    """Every data set is a few rows of a sample, and training is short."""
+    brief = Preset("", replace(PRESETS["default"].config, epochs=1, dim=8))
+    monkeypatch.setitem(PRESETS, "default", brief)
     few = samples.load_sample("opinions-en").take(np.arange(200))
     monkeypatch.setattr(samples, "load_sample", lambda name: few)
     monkeypatch.setattr(catalogue, "load", lambda name: few)

@@ -73,11 +73,15 @@ def test_a_still_curve_passes_its_values_on_its_axes():
     assert float(up["1"]) < float(up["0.2"])
 
 
-def test_a_still_feature_map_has_a_pixel_for_each_cell(classifier):
-    trace = classifier.trace("wba really good wce")
+@pytest.mark.parametrize("activation", ["relu", "tanh"])
+def test_a_still_feature_map_has_a_pixel_for_each_cell(reviews, activation):
+    run = train_dataset(reviews, None, "default", SMALL | {"epochs": 1, "activation": activation})
+    trace = Classifier(run).trace("wba really good wce")
     bank = trace.banks[1]
     picture = ElementTree.fromstring(still(bank_heatmap(trace, bank), ""))
     png = base64.b64decode(picture.find(".//image").get("href").partition(",")[2])
-    opacity = np.asarray(Image.open(io.BytesIO(png)))[..., 3]
-    assert np.corrcoef(opacity.ravel(), bank.maps.T.ravel())[0, 1] > 0.999
+    pixels = np.asarray(Image.open(io.BytesIO(png)), float)
+    is_violet = (pixels[..., :3] == list(bytes.fromhex(theme.ACTIVATION[1:]))).all(-1)
+    shown = np.where(is_violet, 1, -1) * pixels[..., 3]
+    assert np.corrcoef(shown.ravel(), bank.maps.T.ravel())[0, 1] > 0.999
     assert "really good" in {each.text for each in picture.iter("text")}

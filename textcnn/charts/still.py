@@ -83,7 +83,8 @@ def _axis(
         values = np.append(values, 0)
     style = own.get("tickformat", "g")
     low, high = sorted(own.get("range", (values.min(), values.max())))
-    ticks = round_ticks(low, high, 1 if style == "d" else 0.01, own.get("nticks", 5))
+    count = int(high - low) if own.get("dtick") == 1 else own.get("nticks", 5)
+    ticks = round_ticks(low, high, 1 if style == "d" else 0.01, count)
     span = own.get("range", ticks[[0, -1]])
     if "tickvals" in own:
         named = list(zip(own["tickvals"], map(unescape, own["ticktext"]), strict=True))
@@ -133,12 +134,13 @@ def _drawn(series: Series, across: _Axis, up: _Axis) -> Html:
 
 
 def _heatmap(series: Series, across: _Axis, up: _Axis) -> Html:
-    """One pixel for each cell, of the scale's strongest colour, faded. The first row is on top."""
+    """One pixel for each cell. The first row is on top."""
     from PIL import Image
 
     shares = (np.asarray(series["z"]) - series["zmin"]) / (series["zmax"] - series["zmin"])
-    picture = Image.new("RGBA", shares.shape[::-1], series["colorscale"][-1][1])
-    picture.putalpha(Image.fromarray(np.interp(shares, (0, 1), (10, 255)).astype(np.uint8)))
+    stops, colours = zip(*series["colorscale"], strict=True)
+    channels = [np.interp(shares, stops, each) for each in zip(*map(_rgba, colours), strict=True)]
+    picture = Image.fromarray(np.stack(channels, -1).round().astype(np.uint8))
     picture.save(png := io.BytesIO(), "PNG")
     left, right = across.place([series["x"][0] - 0.5, series["x"][-1] + 0.5])
     top, bottom = up.place([series["y"][0] - 0.5, series["y"][-1] + 0.5])
@@ -151,6 +153,14 @@ def _heatmap(series: Series, across: _Axis, up: _Axis) -> Html:
         height=f"{bottom - top:.1f}",
         preserveAspectRatio="none",
     )
+
+
+def _rgba(colour: str) -> list[float]:
+    """From 0 to 255, of a colour as `theme` writes it."""
+    if colour.startswith("#"):
+        return [*bytes.fromhex(colour[1:]), 255]
+    *rgb, opacity = map(float, colour.removeprefix("rgba(").removesuffix(")").split(","))
+    return [*rgb, 255 * opacity]
 
 
 def _colour(series: Series) -> str:

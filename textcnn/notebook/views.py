@@ -62,7 +62,7 @@ def _classifier(classifier: Classifier) -> Html:
 def _run(run: Run) -> Html:
     status, (points, epochs) = run.status, run.events()
     return views.panel(
-        run.info.name,
+        f"TextCNN · {run.info.name}",
         views.note(" ".join(map(str, summary.facts(run)))),
         score_table(status) if status.dev else None,
         (views.note(caution, warning=True) for caution in summary.cautions(run)),
@@ -101,9 +101,9 @@ def _predictions(predictions: Predictions) -> Html:
 
 
 def _said(prediction: Prediction) -> Html:
-    chances = prediction.probabilities
+    chances, classes = prediction.probabilities, list(prediction.probabilities)
     said = (
-        [views.class_chip(label, list(chances).index(label)), views.percent(chances[label])]
+        [views.class_chip(classes, classes.index(label)), views.percent(chances[label])]
         for label in prediction.labels
     )
     return tag("span.lab-said", said)
@@ -156,11 +156,12 @@ def _trace(trace: Trace) -> Html:
 @html_of.register
 def _filters(filters: Filters) -> Html:
     source = filters.source
-    table = overview.table(source.survey, source.quote, overview.Sorting(), _FILTERS_SHOWN, ())
+    table = overview.table(source, _FILTERS_SHOWN, ())
+    remarks = overview.sample_note(source.survey), overview.pooling_note(source.survey.model)
     return _result(
         table,
         _rest(len(filters) - _FILTERS_SHOWN),
-        views.note(overview.sample_note(source.survey)),
+        map(views.note, filter(None, remarks)),
         sheet=_FILTER_STYLES,
     )
 
@@ -173,7 +174,7 @@ def _filter(one: Filter) -> Html:
         views.panel(views.filter_name(number), one_filter.facts(model, number, survey)),
         one_filter.top_ngrams(study, quote),
         one_filter.slot_words(model, number, best_words(model, number), survey.peaks[number]),
-        one_filter.negatives(study, quote) if study.top else None,
+        None if survey.dead[number] else one_filter.negatives(study, quote),
         sheet=_FILTER_STYLES,
     )
 
