@@ -125,7 +125,9 @@ def test_a_model_that_has_not_learnt_is_warned_of(classifier):
 def aligned(classes, labels, multi_label=False, same_as=None):
     model = replace(random_model(SMALL, len(classes), multi_label=multi_label), classes=classes)
     content = "text\tlabel\n" + "".join(f"some words {n}\t{x}\n" for n, x in enumerate(labels))
-    dataset = new_labels.read_for(model, Upload("new.tsv", content.encode()), ReadOptions())
+    dataset = new_labels.read_for(
+        model.multi_label, Upload("new.tsv", content.encode()), ReadOptions()
+    )
     targets, names = new_labels.align(model, dataset, same_as or {})
     return targets.tolist(), names
 
@@ -151,11 +153,11 @@ def test_several_labels_for_a_model_of_one_are_refused():
         new_labels.read_for(random_model(SMALL), file, ReadOptions(label=("a", "b")))
 
 
-def test_a_labelled_file_is_read_by_the_columns_learnt_from(classifier):
+def test_a_labelled_file_is_read_by_the_columns_learnt_from():
     rows = [
         f"why {n}?,because it was so very long ago {n},{'ab'[n % 2]},x{n % 3}" for n in range(9)
     ]
     file = Upload("new.csv", "\n".join(["question,answer,mood,label", *rows]).encode())
     for learnt, label in (("mood",), "mood"), (("gone",), "label"):
-        found = new_labels.read_for(classifier.model, file, ReadOptions(), (("question",), learnt))
+        found = new_labels.read_for(False, file, ReadOptions(), (("question",), learnt))
         assert (found.text_columns, found.label_columns) == (("question",), (label,))

@@ -19,6 +19,7 @@ from textcnn.messages import UserError
 from textcnn.runs.archive import export_run, import_run
 from textcnn.runs.recipe import recipe
 from textcnn.runs.records import State
+from textcnn.vectors import uploads
 from textcnn.vectors.sources import load_vectors, unlabelled_texts
 from textcnn.workspace.corrections.fixing import set_unsure_percent, unsure_percent
 
@@ -116,9 +117,10 @@ def test_no_setting_makes_the_app_open_a_file(classifier, files, bring, tmp_path
     config = replace(classifier.info.config, mode="static", vectors=str(secret))
     assert load_vectors(config, ["good"], classifier.corpus).found.all()
 
-    sent = replace(config, unlabelled=str(secret)).to_json()
+    sent = replace(config, unlabelled=str(secret), teacher="someone/model").to_json()
     brought = bring(with_json(files, "run.json", config=sent, parent="../x", study="s")).info
     assert (brought.parent, brought.study) == ("", "")
+    assert brought.config.teacher == uploads.absent("someone/model")
     with pytest.raises(UserError):
         load_vectors(brought.config, ["good"], classifier.corpus)
     with pytest.raises(UserError):

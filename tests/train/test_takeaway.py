@@ -4,9 +4,9 @@ from textcnn.classifier import Classifier
 from textcnn.data.dataset import Dataset
 
 
-def download(tab, path):
+def download(tab, path, button="Download as a zip"):
     with tab.page.expect_download() as started:
-        tab.press("Download as a zip")
+        tab.press(button)
     started.value.save_as(path)
     with zipfile.ZipFile(path) as archive:
         return archive.namelist()
@@ -22,6 +22,7 @@ def test_a_run_is_downloaded_and_imported_without_its_texts(
     tab.expect(page.get_by_text("It does hold the vocabulary")).to_be_visible()
     tab.expect(page.get_by_text("textcnn train data --out")).to_be_visible()
     assert "data/rows.parquet" not in download(tab, tmp_path / "bare.zip")
+    assert "predict.py" in download(tab, tmp_path / "plain.zip", "Export to PyTorch")
     page.get_by_text("Include the texts").click()
     tab.expect(page.get_by_text("every training, dev and test text")).to_be_visible()
     assert "data/rows.parquet" in download(tab, tmp_path / "whole.zip")

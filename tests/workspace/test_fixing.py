@@ -95,7 +95,9 @@ def test_retraining_keeps_settings_and_split_and_scores_both_runs_alike(workspac
 
     fixing.correct(workspace, dataset, lambda now: now.rename(dataset, ["pos"], "positive"))
     fixing.correct(workspace, dataset, lambda now: now.relabel(dataset, wrong, [1]))
+    (run.dataset_folder / "encodings-1.npz").write_bytes(b"slow to make")
     child = fixing.retrain(workspace, run, dataset)
+    assert (child.dataset_folder / "encodings-1.npz").read_bytes() == b"slow to make"
     assert fixing.retrain(workspace, run, dataset) == child
     work(workspace)
 

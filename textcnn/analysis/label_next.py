@@ -1,8 +1,7 @@
 """Which unlabelled texts are most worth labelling: those in doubt, and unlike each other.
 
-A text is worth the model's doubt about it, times the words that it would teach: common ones that
-the labelled texts, and those chosen before it, seldom have. After Wei, Iyer & Bilmes 2015,
-Submodularity in Data Subset Selection and Active Learning.
+A text is worth the model's doubt about it, times the mean worth of its words. A word is worth most
+when many unlabelled texts have it, and hardly any labelled or already chosen text does.
 """
 
 from typing import NamedTuple
@@ -68,10 +67,10 @@ def _word_sets(corpus: Corpus) -> sparse.csr_array:
 
 def _most_useful(has: sparse.csr_array, seen: np.ndarray, doubts: np.ndarray) -> list[int]:
     """Greedily. `seen` is how many labelled texts have each word."""
-    commonness, weights = np.log1p(has.sum(0)), doubts / np.sqrt(np.maximum(has.sum(1), 1))
+    commonness, weights = has.sum(0), doubts / np.maximum(has.sum(1), 1)
     chosen: list[int] = []
     for _ in range(min(ROUND, len(doubts))):
-        gains = weights * (has @ (commonness / (1 + seen)))
+        gains = weights * (has @ (commonness / (1 + seen) ** 2))
         gains[chosen] = -1
         chosen.append(best := int(gains.argmax()))
         seen = seen + has[[best]].toarray()[0]

@@ -18,12 +18,13 @@ _SEPARATOR = re.compile(f"[{labels.SEPARATORS}]")
 
 
 def read_for(
-    model: Model,
+    multi_label: bool,
     file: Source,
     options: ReadOptions,
     learnt: tuple[tuple[str, ...], tuple[str, ...]] = ((), ()),
 ) -> Dataset:
-    """By the text and label columns `learnt` from, where the file has them and none are chosen."""
+    """For a model that gives several labels or one, by the text and label columns `learnt` from,
+    where the file has them and none are chosen."""
     # "column 2" is no name, and says nothing of another file.
     text, label = (() if any(map(_UNNAMED.fullmatch, each)) else each for each in learnt)
     text, label = options.text or text, options.label or label
@@ -31,28 +32,28 @@ def read_for(
     *preferred, last = dict.fromkeys(tried)
     for each in preferred:
         with suppress(UserError):
-            return _read(model, file, each)
-    return _read(model, file, last)
+            return _read(multi_label, file, each)
+    return _read(multi_label, file, last)
 
 
-def _read(model: Model, file: Source, options: ReadOptions) -> Dataset:
+def _read(multi_label: bool, file: Source, options: ReadOptions) -> Dataset:
     try:
         dataset = read_labelled(file, options)
     except Question as question:
         if question.option != "label_separator" or options.label_separator is not None:
             raise
-        mark = question.answers[-1].value if model.multi_label else ""  # the model settles it
-        return _read(model, file, replace(options, label_separator=mark))
-    if dataset.multi_label and not model.multi_label:
+        mark = question.answers[-1].value if multi_label else ""  # the model settles it
+        return _read(multi_label, file, replace(options, label_separator=mark))
+    if dataset.multi_label and not multi_label:
         # A class such as "Food, drink" looks like two labels in a small file.
         dataset = read_labelled(file, replace(options, label_separator=""))
-    if dataset.multi_label and not model.multi_label:
+    if dataset.multi_label and not multi_label:
         raise UserError(
             "{name} gives some texts several labels or none, and this model gives each text "
             "one. Use a file with one label for each text.",
             name=dataset.name,
         )
-    if model.multi_label and not dataset.multi_label and options.label_separator is None:
+    if multi_label and not dataset.multi_label and options.label_separator is None:
         # Otherwise an empty list would be taken for a row that nobody has labelled.
         return read_labelled(file, replace(options, label_separator=";"))
     return dataset

@@ -7,6 +7,7 @@ import zlib
 from dataclasses import replace
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from textcnn.config import RunConfig
 from textcnn.data import limits
@@ -31,6 +32,7 @@ TEXT_FILES = {
     f"{OWN_DATA}/columns.parquet": limits.MAX_BYTES,  # only in zips of earlier formats
 }
 _NEEDED = (INFO, STATUS, WORDS, MODEL, START)
+_NAMING_FILES = ("vectors", "unlabelled", "teacher")
 _MOST_MEMBERS = 1000
 # What zipfile raises on a broken or encrypted archive.
 _BROKEN_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OverflowError)
@@ -77,9 +79,8 @@ def _without_folders(config: RunConfig) -> RunConfig:
         is_path = windows.anchor or path_of(setting).exists() or len(windows.parts) > 2
         return windows.name if is_path else setting
 
-    return replace(
-        config, vectors=shortened(config.vectors), unlabelled=shortened(config.unlabelled)
-    )
+    changes: dict[str, Any] = {name: shortened(getattr(config, name)) for name in _NAMING_FILES}
+    return replace(config, **changes)
 
 
 def import_run(name: str, content: bytes, folder: Path) -> Run:

@@ -17,7 +17,7 @@ from textcnn.vectors import uploads
 
 OUT = "run-again"
 _OWN_OPTIONS = ("mode", "vectors", "widths", "filters", "epochs", "seed", "device")
-_FILE_SETTINGS = ("vectors", "unlabelled")
+_FILE_SETTINGS = ("vectors", "unlabelled", "teacher")
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from textcnn.data.foreign import load_foreign
 from textcnn.messages import Message, UserError
 from textcnn.model.stored import to_tensors
 from textcnn.runs import weights
-from textcnn.runs.records import Info, Number, State, Status
+from textcnn.runs.records import Count, Info, Number, State, Status
 from textcnn.runs.run import DECISIONS, EVENTS, FORMAT, INFO, OWN_DATA, STATUS, UNSURE, Run
 from textcnn.runs.storage import storage_advice
 from textcnn.text.tokenizer import Tokenizer
@@ -40,9 +40,16 @@ class _Scores(Struct):
     rows: Annotated[int, Meta(gt=0, lt=10**15)]
 
 
-class _Vectors(Struct):
+class _Source(Struct):
     name: Annotated[str, Meta(max_length=_LONGEST_MESSAGE)]
     origin: Annotated[str, Meta(max_length=_LONGEST_MESSAGE)]
+
+
+class _Teacher(_Source):
+    texts: Count
+
+
+class _Vectors(_Source):
     pretrained: bool
     coverage: _Share
 
@@ -115,11 +122,12 @@ def _safe_info(info: Info) -> Info:
     config = info.config
     Tokenizer(config)
     # Training again would open what these name, or download it.
-    is_ours = config.vectors in ("", CORPUS_VECTORS, *catalogue.CATALOGUE)
+    ours = ("", *catalogue.CATALOGUE)
     config = replace(
         config,
-        vectors=config.vectors if is_ours else uploads.absent(config.vectors),
-        unlabelled=config.unlabelled and uploads.absent(config.unlabelled),
+        vectors=_harmless(config.vectors, (*ours, CORPUS_VECTORS)),
+        teacher=_harmless(config.teacher, ours),
+        unlabelled=_harmless(config.unlabelled, ("",)),
     )
     return replace(
         info,
@@ -135,6 +143,10 @@ def _safe_info(info: Info) -> Info:
     )
 
 
+def _harmless(setting: str, allowed: Sequence[str]) -> str:
+    return setting if setting in allowed else uploads.absent(setting)
+
+
 def _safe_status(status: Status) -> Status:
     for pair in (status.dev, status.dev_majority), (status.test, status.test_majority):
         if any(pair):
@@ -145,6 +157,7 @@ def _safe_status(status: Status) -> Status:
         # It must never wait for a worker here.
         state=status.state if status.state in (State.FINISHED, State.FAILED) else State.STOPPED,
         vectors=status.vectors and to_builtins(convert(status.vectors, _Vectors)),
+        teacher=status.teacher and to_builtins(convert(status.teacher, _Teacher)),
         **{n: _safe_message(each) for n, each in vars(status).items() if isinstance(each, Message)},
     )
 

@@ -178,7 +178,7 @@ def _train_within(limits: Limits, run: Run) -> None:
 
 def _sweep(home: Path) -> None:
     for workspace in queue.workspace_folders(home):
-        for pattern in ("runs", "runs/*", "datasets", "datasets/*", "upload", "uploads/*"):
+        for pattern in ("runs", "runs/*", "datasets", "datasets/*", "upload*/*"):
             for folder in workspace.glob(pattern):
                 paths.sweep(folder)
 

@@ -113,6 +113,14 @@ class Workspace:
                 dataset.save(temporary)
         return dataset.id
 
+    def add_derived(self, dataset: "Dataset", run: Run) -> str:
+        """Store one that has the run's texts, with what a teacher has read of them already."""
+        folder = self.dataset_folder(dataset_id := self.add_dataset(dataset))
+        for path in run.dataset_folder.glob("encodings-*.npz"):
+            with paths.replacing(folder / path.name) as temporary:
+                shutil.copyfile(path, temporary)
+        return dataset_id
+
     def rename_dataset(self, dataset_id: str, name: str) -> None:
         from textcnn.data.dataset import rename_stored
 

@@ -53,6 +53,21 @@ def score_tiles(evaluation: Evaluation) -> Html:
     return tag("div.lab-scores", map(tile, several if evaluation.multi_label else single))
 
 
+def few_rows(targets: np.ndarray, by_f1: bool) -> Html | None:
+    """A warning, if luck alone could move a score on these texts by ten points."""
+    if metrics.too_few_rows(targets, by_f1=False):
+        said = _(
+            "Only {rows} texts: too few for these scores to mean much. Luck alone could move them "
+            "by ten points.",
+            rows=len(targets),
+        )
+    elif metrics.too_few_rows(targets, by_f1):
+        said = _("The rare classes have too few texts here for macro-F1 to mean much.")
+    else:
+        return None
+    return views.note(said, warning=True)
+
+
 def slice_table(scored: Scored, groups: dict[str, list[tuple[str, str, np.ndarray]]]) -> Html:
     """Groups of (pick, name, rows) under their titles, each against the score of all texts."""
     measure = "micro_f1" if scored.multi_label else "accuracy"

@@ -5,9 +5,10 @@ import streamlit as st
 from textcnn.analysis.corrections import Corrections
 from textcnn.charts import views
 from textcnn.charts.evaluate.fixing import before_after_table, renamed_classes
+from textcnn.charts.evaluate.scores import few_rows
 from textcnn.charts.markup import join, tag
 from textcnn.classifier import Classifier
-from textcnn.data.dataset import Dataset
+from textcnn.data.dataset import Dataset, Split
 from textcnn.messages import _
 from textcnn.runs.run import Run
 from textcnn.ui import state
@@ -75,6 +76,9 @@ def show_before_and_after(run: Run, corrections: Corrections) -> None:
         clear, even = _("That is more than luck of the draw."), _("That could be chance.")
         caution = _("Trust test over dev, whose labels you may have changed.")
         notes = [views.note(f"{verdict} {clear if test.beyond_chance else even} {caution}")]
+        dataset = load_classifier(after).dataset
+        tested = dataset.targets[dataset.rows(Split.TEST)]
+        notes += filter(None, [few_rows(tested, status.headline == "macro_f1")])
         if run == before and fixing.applied_corrections(after) != corrections:
             notes.append(views.note(_("The corrections have changed since."), warning=True))
         show_html(join(title, before_after_table(results, after.info.multi_label), notes))

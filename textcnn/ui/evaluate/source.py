@@ -9,7 +9,7 @@ import streamlit as st
 from textcnn.analysis import new_labels
 from textcnn.analysis.evaluation import Evaluation, evaluate, evaluate_split
 from textcnn.charts import views
-from textcnn.charts.evaluate.scores import score_tiles
+from textcnn.charts.evaluate.scores import few_rows, score_tiles
 from textcnn.charts.markup import shorten
 from textcnn.classifier import Classifier
 from textcnn.data.dataset import Dataset, Split
@@ -58,6 +58,8 @@ def judged_texts(classifier: Classifier) -> Judged | None:
             show_html(views.note(" ".join(offer)))
             return None
         show_html(score_tiles(evaluation))
+    if thin := few_rows(evaluation.targets, classifier.run.status.headline == "macro_f1"):
+        show_html(thin)
     return Judged(source, evaluation)
 
 
@@ -84,7 +86,7 @@ def _on_file(classifier: Classifier) -> Evaluation | None:
     if held is None:
         return None
     model, run = classifier.model, classifier.run
-    read = partial(new_labels.read_for, model, learnt=run.columns)
+    read = partial(new_labels.read_for, model.multi_label, learnt=run.columns)
     dataset = read_held(held, (run.columns, model.multi_label), read, labels=True)
     if dataset is None:
         return None

@@ -15,6 +15,7 @@ from textcnn.ui.errors import showing_errors
 from textcnn.ui.home import current_workspace
 from textcnn.ui.inert import plain
 from textcnn.ui.language import fragment
+from textcnn.ui.model_cache import load_classifier
 
 if TYPE_CHECKING:
     from textcnn.runs.recipe import Recipe
@@ -35,6 +36,7 @@ def take_away(run: Run) -> None:
 
 
 def _download(run: Run) -> None:
+    from textcnn.export import pytorch_zip
     from textcnn.runs.archive import export_run
 
     stem = re.sub(r"[^\w-]+", "-", run.info.name).strip("-")[:60] or "run"
@@ -42,6 +44,20 @@ def _download(run: Run) -> None:
         place = st.container(width="content")
         with_texts = st.checkbox(
             _("Include the texts"), key=f"takeaway.texts.{run.id}", disabled=not run.has_dataset
+        )
+        st.space("stretch")
+        st.download_button(
+            _("Export to PyTorch"),
+            lambda: pytorch_zip(load_classifier(run)),
+            file_name=f"{stem}-pytorch.zip",
+            mime="application/zip",
+            help=_(
+                "network.py, the weights, the words and a short predict.py. They need only torch "
+                "and safetensors."
+            ),
+            icon=":material/code:",
+            on_click="ignore",
+            key=f"takeaway.pytorch.{run.id}",
         )
     place.download_button(
         _("Download as a zip"),

@@ -55,6 +55,7 @@ def share_run(home: Path, run: Run) -> Run:
         info.config,
         vectors=_shared_vectors(shared, info.config.vectors),
         unlabelled=_left_behind(info.config.unlabelled),
+        teacher=_left_behind(info.config.teacher),
     )
     with paths.replacing(copy.folder) as temporary:
         Run(temporary).write_info(replace(shareable_info(run), config=config, study=""))

@@ -72,7 +72,7 @@ def retrain(workspace: Workspace, run: Run, dataset: Dataset) -> Run:
     fixed = corrected(dataset, corrections)
     require_trainable(fixed)
     child = workspace.submit(
-        workspace.add_dataset(fixed),
+        workspace.add_derived(fixed, run),
         info.config,
         f"{info.name.partition(' ✎')[0]} ✎",
         preset=info.preset,

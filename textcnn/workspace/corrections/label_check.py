@@ -49,7 +49,7 @@ def start(workspace: Workspace, run: Run, dataset: Dataset) -> None:
         if any(each.status.state.active for each in fold_runs(workspace, run)):
             return
         workspace.clear_label_check(run.id)
-        dataset_id = workspace.add_dataset(part)
+        dataset_id = workspace.add_derived(part, run)
         for number in range(FOLDS):
             workspace.submit(
                 dataset_id, info.config, LABEL_CHECK, preset=info.preset, fold=Fold(FOLDS, number),
