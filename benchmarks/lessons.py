@@ -1,6 +1,6 @@
-"""Whether each lesson's effects show over five seeds, and how long its button takes.
+"""Each claim's verdict over five seeds, and how long each lesson's button takes.
 
-`python -m benchmarks.lessons [PART OF A LESSON'S NAME ...]`. Fails if a claim does not show.
+`python -m benchmarks.lessons [PART OF A LESSON'S NAME ...]`. Fails on an unexpected verdict.
 """
 
 import sys
@@ -20,7 +20,7 @@ SEEDS = 5
 
 def check(lesson: Lesson, language: str, home: Path) -> bool:
     experiment = Experiment(replace(lesson, seeds=SEEDS))
-    if missing := experiment.missing_vectors():
+    if missing := experiment.missing_downloads():
         print(f"{lesson.id} {language}: first run `textcnn fetch {missing[0].name}`")
         return False
     started = time.process_time()
@@ -32,12 +32,13 @@ def check(lesson: Lesson, language: str, home: Path) -> bool:
     for finding in findings:
         claim, gaps = finding.claim, finding.higher - finding.lower
         print(
-            f"  {'shown    ' if finding.shown else 'NOT SHOWN'} {claim.higher} "
+            f"  {finding.verdict!s:5}{'' if finding.verdict == claim.expect else ' UNEXPECTED'} "
+            f"{claim.higher} "
             f"{finding.higher.mean():.3f} {'~' if claim.alike else '>'} {claim.lower} "
             f"{finding.lower.mean():.3f}; gaps {gaps.min():+.3f} to {gaps.max():+.3f}",
             flush=True,
         )
-    return all(finding.shown for finding in findings)
+    return all(each.verdict == each.claim.expect for each in findings)
 
 
 def main(parts: list[str]) -> None:

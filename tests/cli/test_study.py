@@ -2,6 +2,7 @@ import csv
 
 import pytest
 
+from tests.encoders import write_tiny_bert
 from tests.planted import SMALL, word_order
 
 TINY = [part for name, value in SMALL.items() for part in ("--set", f"{name}={value}")]
@@ -79,3 +80,14 @@ def test_a_rival_joins_on_request(textcnn, order_csv):
     assert rival["difference"]["value"] == pytest.approx(rival["accuracy"] - run["accuracy"])
     assert rival["difference"]["verdict"] == "worse"
     assert rival["texts_a_second"] > 0
+
+
+def test_a_teacher_reads_unlabelled_texts_that_out_does_not_get(textcnn, order_csv, tmp_path):
+    with order_csv.open("a", encoding="utf-8") as file:
+        file.writelines(f"\ndog man unseen{number}," for number in range(20))
+    out, teacher = tmp_path / "out", write_tiny_bert(tmp_path / "bert")
+    options = ["--vary", f"teacher=none,{teacher}", "--seeds", 1, "--epochs", 1, "--out", out]
+    outcome = textcnn("study", order_csv, *TINY, *options, "--json")
+    assert [each["error"] for each in outcome.json] == [None, None]
+    assert "20" in outcome.err.partition("Runs:")[0]  # what the reader decided
+    assert not list(out.rglob("unlabelled*"))

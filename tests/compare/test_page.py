@@ -1,4 +1,6 @@
 import csv
+import re
+import shutil
 
 from tests.browser.driver import wait_until
 from tests.planted import SMALL, word_order
@@ -58,6 +60,24 @@ def test_two_runs_are_judged_explained_and_handed_in(tab, trained):
     wanted = text.inner_text()
     text.click()
     tab.expect(page.locator(".st-key-lab-sentence input")).to_have_value(wanted)
+
+
+def test_a_run_is_ranked_once_its_texts_arrive_and_a_rival_joins(tab, trained, workspace):
+    dataset = word_order(400, "late")
+    run = trained(dataset, "pairs", widths=2)
+    shutil.rmtree(run.dataset_folder)
+    page = tab.open("compare", compared=run.id)
+    tab.expect(page.locator(".cmp-conclusion")).to_contain_text("are not here")
+    workspace.add_dataset(dataset)
+    tab.reload()
+    tab.expect(page.locator(".cmp-results")).to_contain_text("TF-IDF")
+
+    tab.press("Averaged word vectors")
+    rival = page.locator(".cmp-results tbody tr", has_text="Averaged word vectors")
+    tab.expect(rival.locator(".cmp-verdict")).to_have_text("worse")
+    tab.idle().get_by_role("tab", name="Settings, time and size").click()
+    speeds = page.locator(".cmp-costs tbody td:last-child")
+    tab.expect(speeds).to_have_text([re.compile(r"^[\d,]+$")] * 3)
 
 
 def test_runs_on_different_texts_are_not_ranked(tab, demo, chinese_demo):

@@ -1,21 +1,24 @@
 import re
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
 
 from textcnn import paths
-from textcnn.charts.lessons.outline import reading
+from textcnn.charts.lessons.findings import hand_in, reading
 from textcnn.charts.lessons.tables import answers
 from textcnn.data.dataset import Split
 from textcnn.messages import UserError
-from textcnn.vectors import catalogue
+from textcnn.vectors import catalogue, encoder
 from textcnn.workspace.lessons.data import DataRecipe, make_dataset
 from textcnn.workspace.lessons.experiment import Experiment, Finding, Result
 from textcnn.workspace.lessons.files import BUNDLED, Claim, lesson_paths, read_lesson
+from textcnn.workspace.lessons.worksheet import Worksheet, load_worksheet, save_worksheet
 from textcnn.workspace.workspace import Workspace
 
 LESSONS = lesson_paths(BUNDLED)
+PRETRAINED = ["5-vectors", "10-few-labels"]
 # The manual's example, so that it stays true.
 EXAMPLE = re.search(
     r"```toml\n(.*?)```", (paths.ROOT / "docs/lessons.md").read_text(encoding="utf-8"), re.S
@@ -47,40 +50,75 @@ def test_every_text_of_a_bundled_lesson_is_in_both_languages(name):
         assert re.search("[一-鿿]", other)
 
 
-# Lesson 5 needs a download; benchmarks/lessons.py checks all of them over five seeds.
+@pytest.mark.parametrize("name", LESSONS)
+def test_about_half_of_a_lessons_claims_are_false(name):
+    expected = [claim.expect for claim in read_lesson(LESSONS[name], "en").claims]
+    assert abs(expected.count(True) - expected.count(False)) <= 1
+
+
+# What needs a download is left to benchmarks/lessons.py, which checks all over five seeds.
 @pytest.mark.parametrize(
     ("name", "language"),
-    [(name, ("en", "zh")[at % 2]) for at, name in enumerate(LESSONS) if name != "5-vectors"],
+    [(name, ("en", "zh")[at % 2]) for at, name in enumerate(LESSONS) if name not in PRETRAINED],
 )
-def test_a_lessons_effects_show(name, language, tmp_path):
-    result = finished(replace(read_lesson(LESSONS[name], language), seeds=1), tmp_path)
-    assert [each.claim.says for each in result.findings if not each.shown] == []
+def test_each_claim_gets_the_verdict_that_its_lesson_explains(name, language, tmp_path):
+    lesson = read_lesson(LESSONS[name], language)
+    claims = [each for each in lesson.claims if "transformer" not in each.key]
+    findings = finished(replace(lesson, seeds=1, claims=claims), tmp_path).findings
+    assert [each.claim.says for each in findings if each.verdict != each.claim.expect] == []
 
 
-def test_a_lesson_knows_which_vectors_it_lacks(monkeypatch):
-    monkeypatch.setattr(catalogue, "is_present", lambda name: False)
-    for language in ("en", "zh"):
-        experiment = Experiment(read_lesson(LESSONS["5-vectors"], language))
-        assert experiment.missing_vectors() == [catalogue.recommended(language)]
-    assert Experiment(read_lesson(LESSONS["1-words"], "en")).missing_vectors() == []
+def test_a_lesson_knows_what_it_must_download(monkeypatch):
+    for module in (catalogue, encoder):
+        monkeypatch.setattr(module, "is_present", lambda name: False)
+    for name, language in product([*PRETRAINED, "9-rivals"], ("en", "zh")):
+        experiment = Experiment(read_lesson(LESSONS[name], language))
+        assert experiment.missing_downloads() == [catalogue.recommended(language)]
+    assert Experiment(read_lesson(LESSONS["1-words"], "en")).missing_downloads() == []
 
 
-def test_a_teacher_adds_a_lesson_without_python_and_a_false_claim_is_called_false(tmp_path):
-    false = '[[claims]]\nsays = "Less is <more>."\nbecause = "Canned."\n'
-    false += 'higher = "short.accuracy"\nlower = "long.accuracy"\n'
-    path = written(tmp_path, EXAMPLE + false, encoding="utf-8-sig")
+def test_lessons_are_in_the_order_of_their_numbers():
+    assert [int(name.split("-")[0]) for name in LESSONS] == list(range(1, len(LESSONS) + 1))
+
+
+def test_a_teacher_adds_a_lesson_and_a_student_hands_in_how_they_guessed(tmp_path):
+    mistaken = '[[claims]]\nsays = "Less is <more>."\nbecause = "Canned."\n'
+    mistaken += 'higher = "short.accuracy"\nlower = "tfidf.accuracy"\n'
+    path = written(tmp_path, f'rivals = "tfidf"\n{EXAMPLE}{mistaken}', encoding="utf-8-sig")
     lesson = replace(read_lesson(path, "en"), seeds=2)
     result = finished(lesson, tmp_path)
 
-    assert [each.shown for each in result.findings] == [True, False]
+    assert [each.verdict for each in result.findings] == [False, False]
     runs = [subject.run for subject in result.subjects["long"]]
     assert [(run.status.epochs, run.info.config.seed) for run in runs] == [(6, 0), (6, 1)]
-    shown = reading(result)
+    assert [run.info.name for run in runs] == ["Epochs · 6 epochs", "Epochs · 6 epochs · 2"]
+    guesses = dict(zip((claim.key for claim in lesson.claims), (False, True), strict=True))
+    sheet = Worksheet(guesses, notes="So <few>!")
+    shown = reading(result, sheet)
     assert f"{np.mean([run.status.dev.accuracy for run in runs]):.1%}" in shown
-    assert "This did not show: “Less is &lt;more&gt;.”" in shown
-    assert "Canned" not in shown
+    assert "Right guesses: 1 of 2." in shown and "Less is &lt;more&gt;." in shown
+    assert lesson.claims[0].because in shown and "Canned" not in shown
+    page = hand_in([(result, sheet)], "李雷")
+    assert all(part in page for part in (shown, "李雷", "So &lt;few&gt;!", "TF-IDF"))
     again = Experiment(replace(read_lesson(path, "en"), seeds=2))
     assert again.find(Workspace(tmp_path, tmp_path)) == result.study
+
+
+def test_committed_guesses_stay_and_guessing_again_is_counted(tmp_path):
+    workspace = Workspace(tmp_path, tmp_path)
+    sheet = replace(Worksheet(notes="mine").guessed("a", True), committed=True)
+    save_worksheet(workspace, "1", sheet.guessed("a", False))
+    assert load_worksheet(workspace, "1") == sheet
+    assert sheet.afresh().afresh() == Worksheet(attempt=2, notes="mine")
+    (tmp_path / "worksheets" / "1.json").write_text("{")
+    with pytest.raises(UserError, match="damaged"):
+        load_worksheet(workspace, "1")
+
+
+def test_a_lesson_saved_as_gbk_reads_as_it_does_in_utf_8(tmp_path):
+    text = LESSONS["6-widths"].read_text(encoding="utf-8")
+    lesson = read_lesson(written(tmp_path, text, encoding="gbk"), "zh")
+    assert lesson.claims == read_lesson(LESSONS["6-widths"], "zh").claims
 
 
 def test_a_lesson_can_bring_its_own_file(tmp_path, reviews):
@@ -96,11 +134,18 @@ def test_a_lesson_can_bring_its_own_file(tmp_path, reviews):
     [
         ("question", "qestion", "“qestion” is not one of"),
         ("epochs = 6", "epoks = 6", 'no setting "epoks"'),
-        ("epochs = 6", "epochs = ", "line"),
+        ("epochs = 6", "epochs = ", "not valid TOML.*line"),
         ("long.accuracy", "longer.accuracy", "“longer” is not one of: short, long"),
         ("short.accuracy", "short.speed", "“speed” is not one of"),
-        ("dev = 400", 'patterns.yes = "so {good}"', "“yes” must be a list"),
-        ("by = 0.05", 'by = "much"', "“by” cannot be 'much'"),
+        ("dev = 400", 'patterns.yes = "so {good}"', "“patterns” must be a section in which"),
+        ("[[claims]]", "[claims]", "with double brackets"),
+        ("dev = 400", "wrong_labels = 20", "“wrong_labels” must be a share from 0 to 1"),
+        ("dev = 400", "dev = -4", "“dev” must be a whole number"),
+        ("short.accuracy", "short.trap", "“trap” needs “marker”"),
+        ("idea =", 'measures = "groups"\nidea =', "“groups” needs “groups”"),
+        ("idea =", 'exhibit = "shortcut"\nidea =', "“shortcut” needs “marker”"),
+        ("[variants.short]", "[[variants.short]]", "“short” must be a section"),
+        ("by = 0.05", 'by = "much"', "“by” must be a number"),
         ('higher = "long.accuracy"', "", "lacks “higher”"),
     ],
 )
@@ -110,18 +155,20 @@ def test_a_mistake_names_the_file_and_the_cause(tmp_path, old, new, cause):
 
 
 @pytest.mark.parametrize(
-    ("gaps", "alike", "shown"),
+    ("gaps", "alike", "verdict"),
     [
         ([0.2, 0.1], False, True),
-        ([0.5, -0.01], False, False),
-        ([0.02, 0.03], False, False),
+        ([0.5, -0.01], False, None),
+        ([0.06, 0.01], False, None),
+        ([0.02, -0.3], False, False),
         ([0.02, -0.03], True, True),
+        ([0.02, -0.2], True, None),
         ([0.2, -0.2], True, False),
     ],
 )
-def test_a_claim_needs_every_seed_and_a_wide_enough_gap(gaps, alike, shown):
+def test_a_verdict_needs_every_seed(gaps, alike, verdict):
     claim = Claim("", "a.accuracy", "b.accuracy", by=0.05, alike=alike)
-    assert Finding(claim, np.array(gaps), np.zeros(2)).shown is shown
+    assert Finding(claim, np.array(gaps), np.zeros(2)).verdict is verdict
 
 
 def test_wrong_labels_are_in_training_only_and_the_marker_in_one_class():

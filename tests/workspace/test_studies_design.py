@@ -1,9 +1,11 @@
 import json
+from itertools import product
 
 import pytest
 
 from tests.planted import word_order
 from textcnn.config import MODES, PRESETS
+from textcnn.data.samples import load_sample
 from textcnn.messages import UserError
 from textcnn.workspace.studies.plan import READY, Plan
 from textcnn.workspace.studies_design import plan_study
@@ -124,3 +126,20 @@ def test_a_bad_request_is_refused_before_anything_trains(request_, cause):
 def test_a_setting_of_the_vectors_is_called_idle_in_a_mode_that_ignores_it(setting, mode, idle):
     plan = plan_study(DATASET, {setting: "0.1, 0.2"}, settings={"mode": mode})
     assert any("little or nothing" in str(note) for note in plan.notes) == idle
+
+
+def test_chinese_runs_that_would_choose_different_tokens_all_get_words():
+    dataset = load_sample("headlines-zh")
+    taught = configs(plan_study(dataset, {"teacher": "none, some-encoder"}))
+    assert [(each.teacher, each.unit) for each in taught] == [
+        ("", "words"),
+        ("some-encoder", "words"),
+    ]
+    assert {each.unit for each in configs(plan_study(dataset, ready="dropout"))} == {"auto"}
+
+
+def test_the_study_of_pooling_crosses_it_with_the_activation():
+    pairs = [
+        (each.pooling, each.activation) for each in configs(plan_study(DATASET, ready="pooling"))
+    ]
+    assert pairs == list(product(["max", "mean"], ["relu", "tanh", "identity"]))

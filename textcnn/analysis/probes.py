@@ -63,9 +63,7 @@ class Backward(NamedTuple):
     loss: float
     logit_gradients: np.ndarray  # [class]
     pooled_gradients: np.ndarray  # [feature]
-    map_gradients: list[
-        np.ndarray
-    ]  # per bank, [filter, window], by the scores before bias and ReLU
+    map_gradients: list[np.ndarray]  # per bank, [filter, window], before bias and activation
 
     @property
     def zeros(self) -> float:

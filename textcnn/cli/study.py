@@ -8,10 +8,12 @@ from typer import Option
 from textcnn import paths
 from textcnn.cli import options as o
 from textcnn.cli.output import note, print_json, print_table, printable
+from textcnn.data.options import ReadOptions
 from textcnn.messages import UserError
 
 if TYPE_CHECKING:
     from textcnn.analysis.comparison import Comparison, Result
+    from textcnn.data.dataset import Unlabelled
     from textcnn.workspace.studies import Study
 
 _TABLE, _REPORT = "results.csv", "report.html"
@@ -45,6 +47,7 @@ Out = Annotated[
 ]
 
 
+@o.reads_files
 def study(
     files: o.Files,
     vary: Vary = None, ready: Ready = "", seeds: Seeds = None, folds: Folds = None,
@@ -53,9 +56,7 @@ def study(
     preset: o.Preset = "default", mode: o.Mode = None, vectors: o.Vectors = None,
     widths: o.Widths = None, filters: o.Filters = None, epochs: o.Epochs = None,
     seed: o.Seed = None, device: o.Device = None, pairs: o.Set = None,
-    dev: o.Dev = None, test: o.Test = None, text: o.Text = None, label: o.Label = None,
-    label_separator: o.LabelSeparator = None, encoding: o.Encoding = None, sheet: o.Sheet = None,
-    class_names: o.ClassNames = None, header: o.Header = None, as_json: o.Json = False,
+    dev: o.Dev = None, test: o.Test = None, as_json: o.Json = False, *, options: ReadOptions,
 ) -> None:  # fmt: skip
     """Compare settings over seeds and folds. Running the same command again resumes it."""
     settings = o.settings_of(
@@ -65,12 +66,9 @@ def study(
     varied: dict[str, str] = {}
     for name, values in map(o.key_and_value, vary or []):
         varied[name] = f"{varied.get(name, '')},{values}"
-    options = o.read_options(text, label, label_separator, encoding, sheet, class_names, header)
     if out:
         paths.claim(out, [_TABLE, _REPORT])
     dataset = o.open_training_data(files, dev, test, options)
-    if out:
-        dataset = dataset.shareable()
     if folds and (dev or test):
         note("With --folds, all rows are dealt into folds, those of --dev and --test too.")
 
@@ -88,7 +86,7 @@ def study(
     for name in rivals or ():
         require_rival(name, plan.base.language)
     workspace = Workspace(out.resolve(), out.resolve()) if out else Workspace.default()
-    dataset_id = workspace.add_dataset(dataset)
+    dataset_id = workspace.add_dataset(dataset.shareable() if out else dataset)
     if seeds is None:
         # Not corrected by measured times, or the same command could be another study next time.
         plan = plan.repeated(timing(workspace, dataset_id, corrected=False).seeds_in_budget(plan))
@@ -100,11 +98,11 @@ def study(
     else:
         expected = duration(timing(workspace, dataset_id).of_plan(plan))
         note(f"Runs: {plan.runs}. Seeds per setting: {plan.seeds}. Expected time: {expected}.")
-    _train(started)
+    _train(started, dataset.unlabelled if out else None)
     _present(started, rivals or [], final, out, as_json)
 
 
-def _train(study: "Study") -> None:
+def _train(study: "Study", unlabelled: "Unlabelled | None") -> None:
     from textcnn.runs.records import Status
     from textcnn.workspace.studies import Slot
 
@@ -120,7 +118,7 @@ def _train(study: "Study") -> None:
         note(f"{place} {study.plan.variants[slot.variant].name}, seed {seed}{fold}: {outcome}")
 
     try:
-        study.train(report)
+        study.train(report, unlabelled)
     except KeyboardInterrupt:
         raise UserError("The study was stopped. Run the same command to resume it.") from None
 

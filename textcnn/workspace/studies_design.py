@@ -1,6 +1,7 @@
 """From "vary this" to a Plan in which the runs differ fairly, and really differ."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -74,6 +75,7 @@ def plan_study(
     wanted = _ready_made(ready, base.config, batches) if ready else _combinations(vary or {})
 
     configs = [_configure(preset, fixed, changes) for _title, changes in wanted]
+    configs, about_unit = _cut_alike(configs, base.language)
     varied = {name for _title, changes in wanted for name in changes}
     given = [each.vectors for each in configs if each.vectors not in ("", CORPUS_VECTORS)]
     sample = tuple(dataset.texts[:: len(dataset) // _TEXTS_SAMPLED + 1])
@@ -94,11 +96,14 @@ def plan_study(
 
     base = replace(base, dataset=dataset.id, preset=preset, keep_weights=keep_weights)
     notes = [
+        *about_unit,
         *_about_vectors(list(variants), sources),
         *_about_rates(list(variants), varied, fixed),
         *_unconnected(list(variants), varied, base, batches),
     ]
     origins = {source.name: source.origin for source in sources.values()}
+    if any(config.teacher for config in configs):
+        origins["unlabelled"] = dataset.id  # other unlabelled texts make it another study
     plan = Plan(base, tuple(variants.values()), 1, folds, ready, origins, tuple(notes))
     return plan.repeated(seeds)
 
@@ -107,7 +112,7 @@ def _combinations(vary: Mapping[str, Sequence[Any] | str]) -> list[tuple[str, Se
     choices = {}
     for name, values in vary.items():
         if isinstance(values, str):
-            values = [each.strip() for each in values.replace("，", ",").split(",") if each.strip()]
+            values = [each.strip() for each in re.split("[,，、]", values) if each.strip()]
         choices[name] = list(dict.fromkeys(parse_setting(name, value) for value in values))
         if not choices[name]:
             raise UserError("Give the values of {name} to compare, with commas between.", name=name)
@@ -158,9 +163,21 @@ def _configure(preset: str, fixed: Settings, changes: Settings) -> RunConfig:
         wanted |= {"mode": "rand", "vectors": ""}
     elif "vectors" in changes and "mode" not in changes and fixed.get("mode") == "rand":
         del wanted["mode"]  # so that the vectors are used
+    if wanted.get("teacher") == NO_VECTORS:
+        wanted["teacher"] = ""
     if changes.get("optimizer") not in (None, PRESETS[preset].config.optimizer):
         wanted.setdefault("learning_rate", USUAL_RATES[changes["optimizer"]])
     return configure(preset, **wanted)
+
+
+def _cut_alike(configs: list[RunConfig], language: str) -> tuple[list[RunConfig], list[Message]]:
+    """Left to itself, a run chooses words or characters by its vectors and its number of texts."""
+    unsettled = [config for config in configs if config.unit == "auto"]
+    ways = {(config.for_texts(language, 0).unit, bool(config.teacher)) for config in unsettled}
+    if language != "zh" or len(ways) < 2:
+        return configs, []
+    pinned = [replace(each, unit="words") if each in unsettled else each for each in configs]
+    return pinned, [Message("All runs cut Chinese into words, so that they read the same tokens.")]
 
 
 def _changed(vectors: str) -> float:
@@ -222,7 +239,12 @@ def _unconnected(
             Message("no run reaches a stair at which the rate falls"),
         ),
         (("l2_covers",), any(config.l2 for config in configs), Message("the L2 penalty is 0")),
-        (("word2vec", "unlabelled"), corpus, Message("no run uses word2vec from the corpus")),
+        (("word2vec",), corpus, Message("no run uses word2vec from the corpus")),
+        (
+            ("unlabelled",),
+            corpus or any(config.teacher for config in configs),
+            Message("no run uses word2vec from the corpus"),
+        ),
         (("fine_tuning",), tunes, Message("no run trains given vectors")),
         (
             ("vector_rate", "adversarial"),

@@ -14,9 +14,17 @@ from textcnn.analysis.rivals.task import Task
 def best_machine(
     task: Task, train: Any, dev: Any, costs: Sequence[float]
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Weights [feature, class] and bias [class], from features [text, feature]."""
-    machines = (_machine(task, train, cost) for cost in costs)
-    return max(machines, key=lambda machine: task.merit(dev @ machine[0] + machine[1]))
+    """Weights [feature, class] and bias [class], from features [text, feature].
+
+    The costs rise, and each takes longer than the last, so the search ends once dev gets worse.
+    """
+    tried: dict[float, tuple[np.ndarray, np.ndarray]] = {}
+    for cost in costs:
+        weights, bias = _machine(task, train, cost)
+        tried.setdefault(merit := task.merit(dev @ weights + bias), (weights, bias))
+        if merit < max(tried):
+            break
+    return tried[max(tried)]
 
 
 def _machine(task: Task, matrix: Any, cost: float) -> tuple[np.ndarray, np.ndarray]:

@@ -14,7 +14,7 @@ from textcnn.charts.markup import Html, join, plotly_text, shorten, tag
 from textcnn.charts.train.runs import duration
 from textcnn.config import SETTINGS
 from textcnn.messages import _
-from textcnn.workspace.studies.plan import value_text
+from textcnn.workspace.studies.plan import value_name
 
 _MOST_CHARACTERS = 400
 _MOST_COLUMNS = 6
@@ -68,7 +68,7 @@ def settings_table(contenders: Sequence[Contender]) -> Html:
     differing = analysis.differing_settings(contenders)
     differing.pop("vectors", None)
     rows = {
-        _(SETTINGS[name].label): list(map(value_text, each)) for name, each in differing.items()
+        _(SETTINGS[name].label): list(map(value_name, each)) for name, each in differing.items()
     }
     facts = {
         _("Data set"): [each.info.dataset_name for each in contenders],
@@ -174,7 +174,7 @@ def disagreement_table(
     def chips(decision: Any, truth: Any) -> Html:
         right = rows.labels(truth)
         labels = (
-            tag("span" if at in right else "span.wrong", views.class_chip(rows.classes[at], at))
+            tag("span" if at in right else "span.wrong", views.class_chip(rows.classes, at))
             for at in rows.labels(decision)
         )
         return tag("td", join(labels) or "–")

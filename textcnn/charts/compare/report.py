@@ -14,9 +14,10 @@ from textcnn.charts.compare import details
 from textcnn.charts.compare import verdict as compare
 from textcnn.charts.compare.printable import printable
 from textcnn.charts.markup import Html, join, shorten, tag
+from textcnn.charts.still import round_ticks
 from textcnn.config import SETTINGS
 from textcnn.messages import _
-from textcnn.workspace.studies.plan import value_text
+from textcnn.workspace.studies.plan import value_name, value_text
 
 _TEXTS_PER_SIDE = 4
 _WIDTH, _HEIGHT, _LEFT, _RIGHT, _TOP, _BOTTOM = 360, 220, 44, 12, 24, 36
@@ -88,7 +89,7 @@ def _shared_settings(comparison: Comparison) -> str:
     """With the table above it, enough to repeat the experiment."""
     left_out = {"vectors", *analysis.differing_settings(comparison.contenders)}
     config = comparison.contenders[0].info.config
-    shared = {name: value_text(getattr(config, name)) for name in SETTINGS if name not in left_out}
+    shared = {name: value_name(getattr(config, name)) for name in SETTINGS if name not in left_out}
     listed = (
         f"{_(SETTINGS[name].label)} {shorten(text, 60)}" for name, text in shared.items() if text
     )
@@ -137,8 +138,8 @@ def _panel(comparison: Comparison, title: str, fields: list[str], factor: float)
         for field in fields
     ]
     values = np.concatenate([line[3] for line in lines])
-    across = _ticks(0, max(line[2].max() for line in lines), least_step=1)
-    up = _ticks(values.min(), values.max(), least_step=0.01)
+    across = round_ticks(0, max(line[2].max() for line in lines), least_step=1)
+    up = round_ticks(values.min(), values.max(), least_step=0.01)
 
     def x(epoch: float) -> str:
         return f"{np.interp(epoch, across[[0, -1]], [_LEFT, _WIDTH - _RIGHT]):.1f}"
@@ -160,12 +161,3 @@ def _panel(comparison: Comparison, title: str, fields: list[str], factor: float)
         # The first point twice, so that a single epoch shows as a dot.
         parts.append(tag(kind, points=" ".join(places[:1] + places), stroke=compare.colour(number)))
     return tag("svg", parts, viewBox=f"0 0 {_WIDTH} {_HEIGHT}", role="img", aria_label=title)
-
-
-def _ticks(low: float, high: float, least_step: float) -> np.ndarray:
-    """About five round numbers that enclose the range."""
-    rough = max((high - low) / 5, least_step)
-    steps = 10 ** np.floor(np.log10(rough)) * np.array([1, 2, 5, 10])
-    step = steps[steps >= rough * 0.999][0]
-    first = np.floor(low / step)
-    return step * np.arange(first, max(np.ceil(high / step), first + 1) + 1)

@@ -1,4 +1,4 @@
-"""What every lesson shows: its menu, its data, its scores and the reading of its result."""
+"""What every lesson shows: its menu, its data and its scores."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from textcnn.charts import theme, views
-from textcnn.charts.markup import Html, join, plotly_text, shorten, tag
+from textcnn.charts.markup import Html, plotly_text, shorten, tag
 from textcnn.data.dataset import Dataset, Split
 from textcnn.messages import _
-from textcnn.workspace.lessons.experiment import Finding, Result
+from textcnn.workspace.lessons.experiment import Result
 from textcnn.workspace.lessons.files import Lesson
 from textcnn.workspace.lessons.measures import MEASURES
 
@@ -24,7 +24,8 @@ def menu(titles: Mapping[str, str], current: str) -> Html:
             tag(
                 "button.lab-chip.selected" if key == current else "button.lab-chip",
                 tag("b", number),
-                title,
+                tag("span", title),
+                title=title,
                 click=key,
                 aria_current="true" if key == current else None,
             )
@@ -39,11 +40,13 @@ def introduction(lesson: Lesson) -> Html:
 
 
 def preview(lesson: Lesson, dataset: Dataset) -> Html:
-    """Some training texts, and what the class can bet on before the button is pressed."""
+    """Some training texts, to look at before guessing."""
     training = dataset.rows(Split.TRAIN)
 
     def example(row: int) -> Html:
-        labels = [views.class_chip(n, dataset.classes.index(n)) for n in dataset.labels(row)]
+        labels = [
+            views.class_chip(dataset.classes, dataset.classes.index(n)) for n in dataset.labels(row)
+        ]
         return tag("tr", tag("td", labels), tag("td.text", shorten(dataset.texts[row], 110)))
 
     counts = _(
@@ -51,13 +54,13 @@ def preview(lesson: Lesson, dataset: Dataset) -> Html:
         train=len(training),
         dev=len(dataset.rows(Split.DEV)),
     )
+    if dataset.unlabelled:
+        counts += " · " + _("{count:,} with no label", count=len(dataset.unlabelled))
     texts = tag("table.lab-table", map(example, training[:_EXAMPLES].tolist()))
-    bets = tag("ul", (tag("li", claim.says) for claim in lesson.claims))
-    return tag(
-        "div.lab-lesson-preview",
-        views.panel(_("The texts"), texts, views.note(lesson.data.about), aside=views.note(counts)),
-        views.panel(_("Guess first: true or false?"), bets),
+    panel = views.panel(
+        _("The texts"), texts, views.note(lesson.data.about), aside=views.note(counts)
     )
+    return tag("div.lab-lesson-preview", panel)
 
 
 def value_text(value: float, measure: str) -> str:
@@ -67,14 +70,15 @@ def value_text(value: float, measure: str) -> str:
 def scores(result: Result) -> theme.Figure:
     """A bar for each variant and measure, and a dot for each seed."""
     lesson = result.lesson
-    rows = [(variant, measure) for measure in lesson.measures for variant in lesson.variants]
+    titles = lesson.titles
+    rows = [(variant, measure) for measure in lesson.measures for variant in titles]
     values = np.array([result.values(*row) for row in rows])  # [row, seed]
     means, places = values.mean(1), np.arange(len(rows))
     shares = all(MEASURES[measure].is_share for measure in lesson.measures)
     one_measure = len(lesson.measures) == 1
 
     def name(variant: str, measure: str) -> str:
-        parts = [lesson.variants[variant].title] if len(lesson.variants) > 1 else []
+        parts = [titles[variant]] if len(titles) > 1 else []
         parts += [] if one_measure and parts else [_(MEASURES[measure].label)]
         return plotly_text(" · ".join(parts))
 
@@ -128,42 +132,3 @@ def scores(result: Result) -> theme.Figure:
         margin={"t": 8},
         height=max(260, 60 + 32 * len(rows)),
     )
-
-
-def reading(result: Result) -> Html:
-    return tag("div.lab-findings", (_finding(result.lesson, each) for each in result.findings))
-
-
-def _finding(lesson: Lesson, finding: Finding) -> Html:
-    claim = finding.claim
-    variant, measure = claim.higher.rsplit(".", 1)
-    same_measure = isinstance(claim.lower, str) and claim.lower.endswith(f".{measure}")
-
-    def side(name: str | float, values: np.ndarray) -> Html:
-        if not isinstance(name, str):
-            return join(tag("b", value_text(name, measure)), " (", _("the claim"), ")")
-        own_variant, own_measure = name.rsplit(".", 1)
-        label = lesson.variants[own_variant].title
-        if not same_measure:
-            owner = [label] if own_variant != variant else []
-            label = " · ".join([*owner, _(MEASURES[own_measure].label)])
-        return join(tag("b", value_text(float(values.mean()), own_measure)), f" ({label})")
-
-    seeds = _(
-        "{agreeing} of {seeds} seeds",
-        agreeing=int(finding.agreeing.sum()),
-        seeds=len(finding.agreeing),
-    )
-    sides = side(claim.higher, finding.higher), _(" against "), side(claim.lower, finding.lower)
-    measured = tag("p.measured", sides, " · ", tag("span.seeds", seeds))
-    if finding.shown:
-        because = tag("p", claim.because) if claim.because else None
-        return tag("div.finding.shown", tag("h3", claim.says), measured, because)
-    headline = _("This did not show: “{claim}”", claim=claim.says)
-    if not finding.agreeing.any():
-        why = _("The measurement says otherwise.")
-    elif finding.agreeing.all():
-        why = _("The gap is too small to count.")
-    else:
-        why = _("The seeds disagree, so the difference may be chance.")
-    return tag("div.finding.unshown", tag("h3", headline), measured, tag("p", why))

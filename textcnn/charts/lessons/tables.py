@@ -27,7 +27,9 @@ def table(headings: Iterable[object], rows: Iterable[Iterable[object]], style: s
         return tag("tr", (tag("td" if at else "th", cell) for at, cell in enumerate(cells)))
 
     head = tag("thead", tag("tr", (tag("th", heading) for heading in headings)))
-    return tag("div.lab-scroll", tag(f"table.lab-table{style}", head, tag("tbody", map(row, rows))))
+    return tag(
+        "div.lesson-scroll", tag(f"table.lab-table{style}", head, tag("tbody", map(row, rows)))
+    )
 
 
 def guessing_games(words: Sequence[str], centre: int) -> Html:
@@ -89,7 +91,7 @@ def feature_grid(trace: Trace, back: Backward | None, chosen: int) -> Html:
         return tag("th", (tag("div", words[at] if 0 <= at < len(words) else "·") for at in places))
 
     def cell(value: float, won: bool) -> Html:
-        text = "0" if value == 0 else f"{value:.1f}" if back is None else views.signed(value)
+        text = _cell_text(value, signed=back is not None)
         style = f"background:{colour(value, largest)}"
         return tag("td" + ".won" * bool(won) + ".zero" * (value == 0), text, style=style)
 
@@ -101,7 +103,16 @@ def feature_grid(trace: Trace, back: Backward | None, chosen: int) -> Html:
         return tag("tr.selected" if feature == chosen else "tr", name, cells, click=feature)
 
     head = tag("thead", tag("tr", tag("th"), map(heading, range(values.shape[1]))))
-    return tag("div.lab-scroll", tag("table.lab-maps", head, tag("tbody", map(row, bank.features))))
+    return tag(
+        "div.lesson-scroll", tag("table.lab-maps", head, tag("tbody", map(row, bank.features)))
+    )
+
+
+def _cell_text(value: float, *, signed: bool) -> str:
+    """Only a true zero reads as one, since that is what the lesson asks the class to find."""
+    if abs(value) < 0.005:
+        return "0" if value == 0 else "<0.01" if value > 0 else ">−0.01"
+    return views.signed(value) if signed else f"{value:.2f}"
 
 
 def gradient_path(trace: Trace, back: Backward, label: int, feature: int) -> Html:
@@ -129,7 +140,7 @@ def gradient_path(trace: Trace, back: Backward, label: int, feature: int) -> Htm
         step(_("Loss"), f"{back.loss:.2f}", sureness),
         step(_("Logits"), ", ".join(map(views.signed, errors)), _("Probability minus truth.")),
         step(views.filter_name(feature), views.signed(back.pooled_gradients[feature]), products),
-        step(_("Winning window"), views.signed(gradients[trace.winners[feature]]), fate),
+        step(_("Winning window"), _cell_text(gradients[trace.winners[feature]], signed=True), fate),
     )
 
 
@@ -168,7 +179,7 @@ def answer(trace: Trace) -> Html:
     chances = metrics.probabilities(trace.logits, model.multi_label).tolist()
     decision = metrics.decide(trace.logits, model.thresholds)
     return join(
-        [views.class_chip(model.classes[label], label), " ", views.percent(chances[label]), " "]
+        [views.class_chip(model.classes, label), " ", views.percent(chances[label]), " "]
         for label in (np.flatnonzero(decision).tolist() if model.multi_label else [int(decision)])
     )
 
@@ -196,7 +207,7 @@ def suspects(
     rows = (
         [
             join(switch(feature, on=feature not in off), " ", views.filter_name(feature)),
-            views.class_chip(model.classes[label], label),
+            views.class_chip(model.classes, label),
             join(map(phrase, ngrams[feature])),
             views.signed(rises[feature], 1),
         ]

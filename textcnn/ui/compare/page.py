@@ -31,7 +31,9 @@ def show_compare() -> None:
         st.toast(_("That study is no longer here."))
         state.remember(study=NEW)
 
-    bar = st.container(horizontal=True, vertical_alignment="center", gap="small", wrap=False)
+    bar = st.container(
+        horizontal=True, vertical_alignment="center", gap="small", key="lab-compare-bar"
+    )
     with bar:
         _view_switch(view)
     if study:

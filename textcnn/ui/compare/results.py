@@ -1,6 +1,7 @@
 """A comparison on the page: the verdict first, then one tab of detail at a time."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from zlib import crc32
 
 import streamlit as st
 
@@ -13,10 +14,12 @@ from textcnn.charts.markup import join
 from textcnn.messages import _
 from textcnn.runs.run import STATUS
 from textcnn.ui.cache import cached
+from textcnn.ui.choices import Choice
 from textcnn.ui.compare.rivals import await_rival, offer_rivals, trained_rivals
 from textcnn.ui.compare.tabs import show_tabs
 from textcnn.ui.components import show_html
-from textcnn.ui.language import current_language
+
+_REFERENCE = Choice("reference", "")  # a run's id
 
 
 def show_results(
@@ -27,29 +30,20 @@ def show_results(
     facts: Sequence[object] = (),
     below: Callable[[], None] | None = None,
 ) -> None:
-    """`key` tells one comparison's choices from another's; `facts` are a study's notes."""
-    first_runs = [each.runs[0][0] for each in contenders]
-    chosen = st.session_state.get(f"compare.reference.{key}")
-    reference = first_runs.index(chosen) if chosen in first_runs else 0
+    """`key` tells one comparison's notes from another's; `facts` are a study's notes."""
+    ids = [each.runs[0][0].id for each in contenders]
+    reference = ids.index(_REFERENCE.get(ids) or ids[0])
     answer, options = st.container(gap="xsmall"), st.container(gap="xsmall")
     with options, st.container(horizontal=True, vertical_alignment="center", gap="small"):
-        measure = _choose_measure(contenders[0].statuses[0].headline, key)
-        # A new choice of runs is a new question, which the test texts should not help to settle.
-        test = len(contenders[0].runs[0]) == 1 and st.toggle(
-            _("Show final test scores"),
-            key=f"compare.test.{key}.{hash(tuple(first_runs))}",
-            help=_("Choose settings by the dev scores, and look at these once, at the end."),
-        )
+        measure = _choose_measure(contenders[0].statuses[0].headline)
+        test = len(contenders[0].runs[0]) == 1 and _ask_final(ids)
 
     rivalled = contenders[reference].runs[0]
     rivals = trained_rivals(rivalled)
     comparison = _compared(tuple(contenders), rivals, test, measure, reference)
 
-    def choose_reference(at: int) -> None:
-        st.session_state[f"compare.reference.{key}"] = first_runs[at]
-
     with answer:
-        _show_answer(comparison, facts, choose_reference)
+        _show_answer(comparison, facts, lambda at: _REFERENCE.set(ids[at]))
         if comparison.rows and BASELINE not in rivals:
             await_rival(BASELINE, rivalled)
     with options:
@@ -77,18 +71,25 @@ def _show_answer(
     show_html(answer, key="compare-results", on_click=choose_reference)
 
 
-def _choose_measure(headline: str, key: str) -> str:
+def _choose_measure(headline: str) -> str:
     names = {measure: _(name) for measure, name in charts.MEASURE_NAMES.items()}
-    chosen = st.segmented_control(
+    measure = Choice("measure", headline)
+    st.segmented_control(
         _("Measure"),
         list(names),
         format_func=names.__getitem__,
-        default=headline,
         required=True,
-        key=f"compare.measure.{key}.{headline}.{current_language()}",
         label_visibility="collapsed",
+        **measure.widget(names),
     )
-    return chosen or headline
+    return measure.get(names)
+
+
+def _ask_final(ids: Sequence[str]) -> bool:
+    """A new choice of runs is a new question, which the test texts should not help to settle."""
+    final = Choice(f"final.{crc32(' '.join(ids).encode()):x}", False)
+    about = _("Choose settings by the dev scores, and look at these once, at the end.")
+    return st.toggle(_("Show final test scores"), help=about, **final.widget())
 
 
 def _identity(contenders: Sequence[Contender], rivals: Iterable[str], *choices: object) -> Hashable:

@@ -49,7 +49,7 @@ def offer_rivals(names: Collection[str], runs: Sequence[Run]) -> None:
                 continue
             with st.popover(title, icon=":material/download:"):
                 show_html(views.note(_("This rival first needs {name}.", name=needed.title)))
-                show_download(needed, "rival.download")
+                show_download(needed)
 
 
 def _key(name: str, runs: Sequence[Run]) -> tuple[object, ...]:

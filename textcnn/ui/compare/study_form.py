@@ -11,20 +11,26 @@ from textcnn.charts import views
 from textcnn.charts.compare.verdict import swatch
 from textcnn.charts.markup import Html, join, tag
 from textcnn.charts.train.runs import duration
-from textcnn.config import CORPUS_VECTORS, PRESETS, SETTINGS, RunConfig, configure, parse_setting
+from textcnn.config import CORPUS_VECTORS, PRESETS, SETTINGS, RunConfig, configure
 from textcnn.data.dataset import Dataset
 from textcnn.messages import _
 from textcnn.ui import state
 from textcnn.ui.cache import cached
+from textcnn.ui.choices import Choice
 from textcnn.ui.components import show_html
 from textcnn.ui.errors import showing_errors
 from textcnn.ui.home import current_workspace
 from textcnn.ui.inert import plain
-from textcnn.ui.language import current_language
-from textcnn.ui.settings_form import folded_settings, setting_widget
+from textcnn.ui.settings_form import (
+    folded_settings,
+    parse_form,
+    setting_text,
+    setting_widget,
+    whole_number,
+)
 from textcnn.ui.train.form import choose_dataset
 from textcnn.ui.train.vector_picker import pick_vectors
-from textcnn.vectors import catalogue
+from textcnn.vectors import catalogue, encoder
 from textcnn.workspace import queue
 from textcnn.workspace.studies import Study
 from textcnn.workspace.studies.plan import NO_VECTORS, READY, Plan, value_text
@@ -33,7 +39,7 @@ from textcnn.workspace.studies_design import plan_study
 
 _OWN = "own"
 _FOLDS = (0, 3, 5, 10)
-_KEPT: dict[str, Any] = {"persist_state": "session"}
+_MOST_TYPED = 1000
 _ASKED_ELSEWHERE = {"mode", "vectors", "word2vec", "unlabelled", "epochs"}
 _SUGGESTED = {"widths": "1, 3, 3+4+5", "filters": "10, 100", "dropout": "0, 0.5", "seed": "0, 100"}
 
@@ -47,21 +53,20 @@ def study_form() -> None:
             ready = _choose(
                 _("What to vary"), {**_ready_names(), _OWN: _("Settings of my choice")}, "kind"
             )
-        preset = right.selectbox(
-            _("Preset"), list(PRESETS), key="study.preset", filter_mode=None, **_KEPT
-        )
+        with right:
+            preset = _choose(_("Preset"), {each: setting_text(each) for each in PRESETS}, "preset")
         start, key = PRESETS[preset].config, f"study.{preset}"
         vary = _choose_values(start, key) if ready == _OWN else {}
         vectors_place = st.container(gap="xsmall")
         scoring, seeds_place, epochs_place = st.columns([1.6, 1, 1], gap="xsmall")
         with scoring:
             folds = _choose_folds()
-        with st.expander(_("More settings")):
-            keep = st.toggle(_("Keep each run's model"), key="study.keep", **_KEPT)
+        with st.expander(_("More settings"), **Choice("study.more", False).widget()):
+            keep = st.toggle(_("Keep each run's model"), **Choice("study.keep", False).widget())
             typed = folded_settings(start, key=key, without=_ASKED_ELSEWHERE | vary.keys())
 
     with preview, st.container(border=True, gap="xsmall"), showing_errors():
-        parsed = {name: parse_setting(name, value) for name, value in typed.items()}
+        parsed = parse_form(typed)
         settings = {name: value for name, value in parsed.items() if value != getattr(start, name)}
         with vectors_place:
             vectors = _choose_vectors(dataset_id, preset, settings, ready, vary)
@@ -98,19 +103,9 @@ def _ready_names() -> dict[str, str]:
 
 
 def _choose(label: str, options: dict[Any, str], name: str, help: str | None = None) -> Any:
-    """A select box whose choice outlasts a change of language, which changes its options."""
-    kept = f"study.{name}"
-    box = state.sync_widget(
-        f"{kept}.{current_language()}", st.session_state.get(kept, next(iter(options)))
-    )
+    tie = Choice(f"study.{name}", next(iter(options))).widget(options)
     return st.selectbox(
-        label,
-        list(options),
-        format_func=options.__getitem__,
-        key=box,
-        help=help,
-        filter_mode=None,
-        on_change=lambda: st.session_state.update({kept: st.session_state[box]}),
+        label, list(options), format_func=options.__getitem__, help=help, filter_mode=None, **tie
     )
 
 
@@ -124,48 +119,49 @@ def _choose_folds() -> int:
 
 def _optional(name: str, label: str, suggested: int, disabled: bool = False) -> int:
     """Follows the suggestion until the user types a number."""
-    typed = st.number_input(
-        label,
-        1,
-        1000,
-        None,
-        placeholder=_("{count} (auto)", count=suggested),
-        key=f"study.{name}",
-        disabled=disabled,
-        **_KEPT,
+    choice = Choice(f"study.{name}", "")
+    hint = _("{count} (auto)", count=suggested)
+    st.text_input(
+        label, placeholder=hint, disabled=disabled, live=True, autocomplete="off", **choice.box()
     )
-    return typed or suggested
+    typed = "" if disabled else choice.get().strip()
+    return whole_number(label, typed, 1, _MOST_TYPED) if typed else suggested
 
 
 def _choose_values(start: RunConfig, key: str) -> dict[str, Any]:
     # A file is uploaded, not typed.
     labels = {name: _(each.label) for name, each in SETTINGS.items() if name != "unlabelled"}
-    names = st.multiselect(
-        _("Settings to vary"),
-        list(labels),
-        ["filters"],
-        labels.__getitem__,
-        key=f"study.varied.{current_language()}",
-        **_KEPT,
-    )
+    names = _several(_("Settings to vary"), labels, ["filters"], "study.varied")
     return {name: _values(name, getattr(start, name), f"{key}.values.{name}") for name in names}
+
+
+def _several(
+    label: str, options: dict[str, str], at_first: list[str], name: str, help: str | None = None
+) -> list[str]:
+    choice = Choice(name, at_first, list[str])
+    wanted = choice.get()
+    tie = choice.widget([wanted] if set(wanted) <= options.keys() else [])
+    return st.multiselect(label, list(options), format_func=options.__getitem__, help=help, **tie)
 
 
 def _values(name: str, usual: Any, key: str) -> Any:
     setting = SETTINGS[name]
-    label, shared = _(setting.label), {"key": key, "help": plain(_(setting.help)), **_KEPT}
-    choices = ["off", "on"] if isinstance(usual, bool) else list(setting.choices)
+    label, about = _(setting.label), plain(_(setting.help))
+    options = at_first = ["off", "on"] if isinstance(usual, bool) else list(setting.choices)
     if name == "vectors":
-        here = [each.name for each in catalogue.available() if catalogue.is_present(each.name)]
-        return st.multiselect(
-            label, [NO_VECTORS, CORPUS_VECTORS, *here], [NO_VECTORS, CORPUS_VECTORS], **shared
-        )
-    if choices:
-        return st.multiselect(
-            label, choices, choices[1:2] if name == "device" else choices, **shared
-        )
+        at_first = [NO_VECTORS, CORPUS_VECTORS]
+        options = at_first + [e.name for e in catalogue.available() if catalogue.is_present(e.name)]
+    elif name == "teacher":
+        here = [each.name for each in catalogue.available() if encoder.is_present(each.name)]
+        options, at_first = [NO_VECTORS, *here], [NO_VECTORS, *here[:1]]
+    elif name == "device":
+        at_first = ["cpu"]
+    if options:
+        return _several(label, {each: setting_text(each) for each in options}, at_first, key, about)
     label = _("{setting}: values, with commas between", setting=label)
-    return st.text_input(label, _SUGGESTED.get(name, value_text(usual)), **shared)
+    choice = Choice(key, _SUGGESTED.get(name, value_text(usual)))
+    st.text_input(label, help=about, live=True, autocomplete="off", **choice.box())
+    return choice.get()
 
 
 def _choose_vectors(

@@ -12,27 +12,28 @@ from textcnn.charts.compare import details
 from textcnn.charts.compare.report import report, results_sheet
 from textcnn.charts.markup import join
 from textcnn.messages import _
+from textcnn.ui import choices
+from textcnn.ui.choices import Choice
 from textcnn.ui.components import mount, show, show_html
-from textcnn.ui.language import current_language, fragment
+from textcnn.ui.language import fragment
 from textcnn.ui.navigation import HOME, open_page
 from textcnn.ui.sheet_downloads import sheet_downloads
 
 _TEXTS_PER_PAGE = 10
+_TAB = Choice("tab", "curves")
 
 
 @fragment
 def show_tabs(comparison: Comparison, title: str, facts: Sequence[object], key: str) -> None:
-    drawers: dict[str, Callable[[Comparison], None]] = {
-        _("Curves"): _curves,
-        _("Settings, time and size"): _settings,
-        _("Disagreements"): _disagreements,
-        _("Report"): partial(_report, title=title, facts=facts, key=key),
+    drawers: dict[str, tuple[str, Callable[[Comparison], None]]] = {
+        "curves": (_("Curves"), _curves),
+        "settings": (_("Settings, time and size"), _settings),
+        "disagreements": (_("Disagreements"), _disagreements),
+        "report": (_("Report"), partial(_report, title=title, facts=facts, key=key)),
     }
-    tabs = st.tabs(list(drawers), key=f"compare.tabs.{current_language()}", on_change="rerun")
-    for tab, draw in zip(tabs, drawers.values(), strict=True):
-        if tab.open:
-            with tab, st.container(gap="xsmall"):
-                draw(comparison)
+    opened, place = choices.tabs({name: each[0] for name, each in drawers.items()}, _TAB)
+    with place, st.container(gap="xsmall"):
+        drawers[opened][1](comparison)
 
 
 def _curves(comparison: Comparison) -> None:
@@ -51,35 +52,33 @@ def _disagreements(comparison: Comparison) -> None:
         show_html(views.note(_("Only runs scored on the same texts can disagree on them.")))
         return
     names = [f"{at + 1}. {each.name}" for at, each in enumerate(comparison.results)]
-    key = f"compare.pair.{hash((*names, comparison.reference))}"
-    pair = [
-        column.selectbox(label, range(len(names)), at, names.__getitem__, key=f"{key}.{label}")
-        for column, label, at in zip(
-            st.columns(2), (_("First"), _("Second")), main_pair(comparison), strict=True
-        )
-    ]
+    sides = zip(("first", "second"), (_("First"), _("Second")), main_pair(comparison), strict=True)
+    pair, options = [], range(len(names))
+    for column, (side, label, at) in zip(st.columns(2), sides, strict=True):
+        tie = Choice(side, at).widget(options)
+        pair.append(column.selectbox(label, options, format_func=names.__getitem__, **tie))
     first, second = (comparison.results[at] for at in pair)
     found = disagreements(first, second, rows)
     titles = _("Only the first is right"), _("Only the second is right"), _("Both are wrong")
-    counted = zip(titles, found[:3], strict=True)
-    groups = {f"{title} · {len(places):,}": places for title, places in counted if len(places)}
+    groups = {at: f"{titles[at]} · {len(each):,}" for at, each in enumerate(found[:3]) if len(each)}
     if not groups:
         show_html(views.note(_("These two give the same answer on every text.")))
         return
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
-        key = f"{key}.{hash(tuple(groups))}"
-        group = st.pills(
+        group = Choice("right", min(groups))
+        st.pills(
             _("Disagreements"),
             list(groups),
-            default=next(iter(groups)),
+            format_func=groups.__getitem__,
             required=True,
-            key=key,
             label_visibility="collapsed",
             width="stretch",
+            **group.widget(groups),
         )
-        places = groups[group or next(iter(groups))]
+        places = found[:3][group.get(groups)]
         pages = -(-len(places) // _TEXTS_PER_PAGE)
-        page = st.pagination(pages, max_visible_pages=5, key=f"{key}.{group}") if pages > 1 else 1
+        key = f"compare.page.{pair}.{group.get(groups)}.{pages}"
+        page = st.pagination(pages, max_visible_pages=5, key=key) if pages > 1 else 1
 
     runs = [side.contender.runs[0][0] for side in (first, second) if side.contender]
     usable = [] if comparison.folds else [run for run in runs if run.has_model]
@@ -100,23 +99,27 @@ def _disagreements(comparison: Comparison) -> None:
 def _report(comparison: Comparison, title: str, facts: Sequence[object], key: str) -> None:
     left, right = st.columns([1, 2])
     with left:
-        author = st.text_input(
-            _("Your name"), max_chars=200, key="compare.author", persist_state="session"
-        )
-        about = _("The report is one file that opens anywhere, and prints.")
-        show_html(views.note(f"{about} {_('Reloading this page clears the notes.')}"))
+        author = author_box()
+        show_html(views.note(_("The report is one file that opens anywhere, and prints.")))
     notes = right.text_area(
         _("Notes"),
         max_chars=20_000,
         placeholder=_("What did you expect, and what did you find?"),
-        key=f"compare.notes.{key}",
-        persist_state="session",
+        **Choice(f"notes.{key}", "").box(),
     )
     with st.container(horizontal=True, gap="xsmall"):
         # A download button would not wait for notes that were still being typed.
         wanted = st.button(_("Download the report"), type="primary", icon=":material/description:")
         sheet_downloads("results", partial(results_sheet, comparison), key="compare.sheet")
     if wanted:
-        page = report(comparison, title, author=author or "", notes=notes or "", facts=facts)
-        file = {"name": "report.html", "type": "text/html", "text": page}
-        mount("save", file | {"request": uuid.uuid4().hex}, key="compare-save")
+        page = report(comparison, title, author=author, notes=notes or "", facts=facts)
+        save_page("report.html", page)
+
+
+def author_box() -> str:
+    return st.text_input(_("Your name"), max_chars=200, **Choice("author", "").box()) or ""
+
+
+def save_page(name: str, page: str) -> None:
+    file = {"name": name, "type": "text/html", "text": page, "request": uuid.uuid4().hex}
+    mount("save", file, key="save-page")

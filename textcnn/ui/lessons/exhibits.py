@@ -1,6 +1,7 @@
 """The pictures and toys that go with a lesson's `exhibit`. They use the first seed's models."""
 
 from collections.abc import Callable
+from itertools import chain, starmap
 from typing import Any
 
 import numpy as np
@@ -17,21 +18,23 @@ from textcnn.data.dataset import Split
 from textcnn.messages import _
 from textcnn.model.trace import trace
 from textcnn.ui.cache import cached
+from textcnn.ui.choices import Choice
 from textcnn.ui.components import show, show_html
-from textcnn.ui.inert import plain
+from textcnn.ui.errors import showing_errors
 from textcnn.ui.language import fragment
 from textcnn.ui.lessons.controls import (
-    clicked_number,
     first_subject,
     heading,
+    lesson_choice,
     short_trace,
     typed_sentence,
-    widget_key,
 )
+from textcnn.ui.settings_form import whole_number
 from textcnn.workspace.lessons.experiment import Result
 from textcnn.workspace.lessons.measures import Subject
 
 _PHRASES = 3
+_SHORT = range(5, 14)  # tokens
 
 
 def main_picture(result: Result) -> None:
@@ -70,8 +73,9 @@ def _matrix(result: Result) -> None:
         show(lesson_figures.word_matrix(traced), key="lesson-matrix", view=traced.text, alt=how)
         show_html(views.note(how))
     with games:
-        centre, choose = clicked_number(widget_key(result, "centre"), len(words) // 2, len(words))
-        show_html(lesson_tables.guessing_games(words, centre), key="lesson-games", on_click=choose)
+        centre = lesson_choice(result, "centre", len(words) // 2)
+        both = lesson_tables.guessing_games(words, centre.get(range(len(words))))
+        show_html(both, key="lesson-games", on_click=centre.set)
 
 
 def _convolution(result: Result) -> None:
@@ -100,12 +104,14 @@ def _convolution(result: Result) -> None:
         "P": (_("padding"), 0, 19, bank.margin),
         "S": (_("stride"), 1, 10, 1),
     }
+    boxes = []
     with st.container(horizontal=True):
-        numbers = [
-            st.number_input(f"{letter}: {name}", low, high, value, key=widget_key(result, letter))
-            for letter, (name, low, high, value) in inputs.items()
-        ]
-    show_html(lesson_tables.calculator(*numbers))
+        for letter, (name, low, high, value) in inputs.items():
+            label, typed = f"{letter}: {name}", lesson_choice(result, letter, str(value))
+            st.text_input(label, live=True, autocomplete="off", **typed.box())
+            boxes.append((label, typed.get(), low, high))
+    with showing_errors():
+        show_html(lesson_tables.calculator(*starmap(whole_number, boxes)))
 
 
 def _pooling(result: Result) -> None:
@@ -114,25 +120,23 @@ def _pooling(result: Result) -> None:
     heading(_("From the loss back to one window"), how)
     bar = st.container(horizontal=True, vertical_alignment="center")
     with bar:
-        text = typed_sentence(result)
+        text = typed_sentence(result, _shutting_sentence(result))
     traced = short_trace(classifier, text)
     directions = [_("Forward: activations"), _("Backward: gradients")]
     backwards = bar.segmented_control(
         _("View"),
         [0, 1],
-        default=1,
         format_func=directions.__getitem__,
         required=True,
-        key=widget_key(result, "direction"),
         label_visibility="collapsed",
+        **lesson_choice(result, "direction", 1).widget([0, 1]),
     )
     # A wrong answer has more to teach, and larger gradients.
     label = int(traced.logits.argmin())
     back = probes.backward(classifier.model, [token.word for token in traced.tokens], label)
     strongest = int(np.abs(back.map_gradients[0]).max(1).argmax())
-    feature, choose = clicked_number(
-        widget_key(result, "filter"), strongest, len(back.map_gradients[0])
-    )
+    followed = lesson_choice(result, "filter", strongest)
+    feature = followed.get(traced.banks[0].features)
     count = _(
         "Suppose that the true label is “{label}”. Then {share:.0%} of the cells get no gradient.",
         label=classifier.classes[label],
@@ -140,7 +144,17 @@ def _pooling(result: Result) -> None:
     )
     grid = lesson_tables.feature_grid(traced, back if backwards else None, feature)
     path = lesson_tables.gradient_path(traced, back, label, feature)
-    show_html(join(grid, views.note(count), path), key="lesson-maps", on_click=choose)
+    show_html(join(grid, views.note(count), path), key="lesson-maps", on_click=followed.set)
+
+
+@cached(36)
+def _shutting_sentence(result: Result) -> str:
+    """One on which ReLU shuts a filter, for the class to find: the lesson's own, or a dev text."""
+    own, sentences = first_subject(result).classifier, result.lesson.sentences
+    texts = (own.dataset.texts[row] for row in own.dataset.rows(Split.DEV))
+    traces = map(own.trace, chain(sentences, texts))
+    found = (each for each in traces if len(each.tokens) in _SHORT and not each.pooled.all())
+    return next((each.text for each in found), sentences[0])
 
 
 def _overfitting(result: Result) -> None:
@@ -152,14 +166,17 @@ def _overfitting(result: Result) -> None:
     )
     heading(_("One dropout mask"), how)
     traced = short_trace(first_subject(result).classifier, result.lesson.sentences[0])
-    drawn, draw = clicked_number(widget_key(result, "mask"), 0, 1000)
+    mask = lesson_choice(result, "mask", 0)
+    drawn = mask.get(range(1000))
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        rate = st.slider(
-            _("Dropout"), 0.1, 0.9, 0.5, 0.1, "%.1f", widget_key(result, "rate"), width=300
+        rates = [tenths / 10 for tenths in range(1, 10)]
+        chosen = lesson_choice(result, "rate", 0.5)
+        st.select_slider(_("Dropout"), rates, width=300, **chosen.widget(rates))
+        st.button(
+            _("Draw another mask"), icon=":material/casino:", on_click=mask.set, args=[drawn + 1]
         )
-        st.button(_("Draw another mask"), icon=":material/casino:", on_click=draw, args=[drawn + 1])
     label = int(traced.logits.argmax())
-    masks = probes.dropout_masks(traced, label, rate)
+    masks = probes.dropout_masks(traced, label, chosen.get(rates))
     how = _(
         "For “{text}”, this mask gives a logit of {one}. The mean of {count:,} masks is {mean}, "
         "and test time, with no mask, gives {test} (the grey line).",
@@ -184,15 +201,17 @@ def _sentences(result: Result) -> None:
 
 
 def _shortcut(result: Result) -> None:
-    subject, key = first_subject(result), widget_key(result, "off")
-    classifier, off = subject.classifier, st.session_state.get(key, frozenset())
+    subject = first_subject(result)
+    switches: Choice[frozenset[int]] = lesson_choice(result, "off", frozenset(), frozenset[int])
+    classifier = subject.classifier
+    off = switches.get().intersection(range(len(classifier.model.filter_widths)))
     how = _(
         "Switch off the filters that watch the marker. The output layer is fitted again each time."
     )
     heading(_("Find the cheats yourself"), how)
 
     def switch_off(features: Any) -> None:
-        st.session_state[key] = frozenset(features)
+        switches.set(frozenset(features))
 
     filters, effects = st.columns([1.35, 1], gap="medium")
     with filters:
@@ -218,11 +237,13 @@ def _shortcut(result: Result) -> None:
         headings = "", _("All on"), _("{count} off", count=len(off))
         show_html(lesson_tables.table(headings, rows, ".lesson-effects"))
         with st.container(horizontal=True):
+            st.button(_("Show me"), on_click=switch_off, args=[subject.cheats])
+            st.button(_("Switch all back on"), on_click=switch_off, args=[()], disabled=not off)
+        if off and off == set(subject.cheats):
             hint = _(
                 "Those that speak for the marked class and rise by over half a standard deviation."
             )
-            st.button(_("Show me"), help=plain(hint), on_click=switch_off, args=[subject.cheats])
-            st.button(_("Switch all back on"), on_click=switch_off, args=[()], disabled=not off)
+            show_html(views.note(hint))
 
 
 @cached(4)

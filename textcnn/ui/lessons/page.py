@@ -1,29 +1,36 @@
 """One lesson: its question, the button that runs it, and its picture and reading."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import streamlit as st
 
+from textcnn.analysis.rivals import stored_outcome
 from textcnn.charts import views
+from textcnn.charts.lessons import findings
 from textcnn.charts.lessons import outline as lessons
 from textcnn.charts.lessons import tables as lesson_tables
 from textcnn.config import SETTINGS
-from textcnn.messages import UserError, _
+from textcnn.messages import LANGUAGES, UserError, _
 from textcnn.runs.records import State
 from textcnn.ui import jobs, state
 from textcnn.ui.cache import cached
+from textcnn.ui.compare.rivals import await_rival
 from textcnn.ui.components import show_html
 from textcnn.ui.errors import show_error
 from textcnn.ui.home import current_workspace
 from textcnn.ui.inert import plain
 from textcnn.ui.language import current_language
 from textcnn.ui.lessons import exhibits
+from textcnn.ui.lessons.worksheet import ask_guesses, change_sheet, take_notes
 from textcnn.ui.navigation import page_button
 from textcnn.ui.progress import show_turn
 from textcnn.ui.settings_form import setting_text
 from textcnn.ui.train.vector_picker import show_download
 from textcnn.workspace.lessons.experiment import Experiment, Result
 from textcnn.workspace.lessons.files import Lesson, lesson_paths, read_lesson
+from textcnn.workspace.lessons.worksheet import Worksheet, load_worksheet
 from textcnn.workspace.studies import Standing, Study
 
 _ALWAYS_LISTED = ("mode", "dim", "widths", "filters", "optimizer", "learning_rate", "epochs")
@@ -52,24 +59,34 @@ def choose_lesson() -> Experiment:
 def show_lesson(experiment: Experiment) -> None:
     lesson, study = experiment.lesson, experiment.find(current_workspace())
     standing = study.standing() if study else None
+    finished = bool(standing and standing.state is State.FINISHED)
+    sheet = load_worksheet(current_workspace(), lesson.id) or Worksheet(committed=finished)
     with st.container(key="lab-lesson-page", gap="small"):
         show_html(lessons.introduction(lesson))
-        if study and standing and standing.state is State.FINISHED:
-            _show_result(_result(lesson, study))
+        result = _result(lesson, study) if study and finished and sheet.committed else None
+        if result and not _awaited_rivals(result):
+            _show_result(result, sheet)
         else:
-            with st.container(key="lab-lesson-start"):
-                if study and standing and standing.active:
-                    jobs.poll(_progress, study, until=lambda: not study.standing().active)
-                else:
-                    _offer(experiment, standing)
-            show_html(lessons.preview(lesson, experiment.dataset))
+            guesses, texts = st.columns([1.2, 1], gap="medium")
+            with guesses, st.container(gap="xsmall"):
+                ask_guesses(lesson, sheet)
+                with st.container(key="lab-lesson-start"):
+                    if result:
+                        for name in _awaited_rivals(result):
+                            await_rival(name, [result.rivalled])
+                    elif study and standing and standing.active and sheet.committed:
+                        jobs.poll(_progress, study, until=lambda: not study.standing().active)
+                    else:
+                        _offer(experiment, standing, sheet)
+            with texts:
+                show_html(lessons.preview(lesson, experiment.dataset))
         _settings(lesson)
 
 
-def _experiment(path: Path) -> Experiment:
+def _experiment(path: Path, language: str | None = None) -> Experiment:
     # The lesson's data may be a file beside it.
     changed = max(each.lstat().st_mtime_ns for each in path.parent.iterdir())
-    return _read(path, current_language(), changed)
+    return _read(path, language or current_language(), changed)
 
 
 @cached(64)
@@ -83,22 +100,31 @@ def _result(lesson: Lesson, study: Study) -> Result:
     return Result(lesson, study)
 
 
-def _offer(experiment: Experiment, standing: Standing | None) -> None:
+def _awaited_rivals(result: Result) -> list[str]:
+    return [name for name in result.lesson.rivals if not stored_outcome(name, result.rivalled)]
+
+
+def _offer(experiment: Experiment, standing: Standing | None, sheet: Worksheet) -> None:
     for failure in {str(each) for each in standing.failures.values()} if standing else ():
         show_error(failure)
+    finished = standing and standing.state is State.FINISHED
     with st.container(horizontal=True, vertical_alignment="center"):
-        if missing := experiment.missing_vectors():
+        if not finished and (missing := experiment.missing_downloads()):
             with st.container(width=280):
-                show_download(missing[0], "lesson.download")
-            first = _("This lesson first needs the vectors of {name}.", name=missing[0].title)
+                show_download(missing[0])
+            first = _("This lesson first needs the pretrained model {name}.", name=missing[0].title)
             show_html(views.note(first))
             return
         label = _("Finish the experiment") if standing else _("Run the experiment")
+        label = _("Show the result") if finished else label
         if st.button(label, type="primary", icon=":material/play_arrow:"):
             experiment.create(current_workspace()).start()
+            change_sheet(experiment.lesson, sheet, lambda own: replace(own, committed=True))
             st.rerun()
-        runs = _("Trains {runs} small models, here and now.", runs=experiment.plan.runs)
-        show_html(views.note(runs))
+        remarks = [] if sheet.committed else [_("This fixes your guesses.")]
+        if not finished:
+            remarks += [_("Trains {runs} small models, here and now.", runs=experiment.plan.runs)]
+        show_html(views.note(" ".join(remarks)))
 
 
 def _progress(study: Study) -> None:
@@ -111,19 +137,42 @@ def _progress(study: Study) -> None:
     show_turn()
 
 
-def _show_result(result: Result) -> None:
+def _show_result(result: Result, sheet: Worksheet) -> None:
     picture, reading = st.columns([1.2, 1], gap="medium")
     with picture, st.container(gap="xxsmall"):
         exhibits.main_picture(result)
     with reading:
-        show_html(lessons.reading(result))
+        show_html(findings.reading(result, sheet))
     if result.lesson.exhibit:
         with st.container(border=True, gap="xsmall", key="lab-lesson-exhibit"):
             exhibits.look_closer(result)
-    _links(result)
+    _links(result, sheet)
+    take_notes(result.lesson, sheet, lambda author: findings.hand_in(list(_done(result)), author))
 
 
-def _links(result: Result) -> None:
+def _done(shown: Result) -> Iterator[tuple[Result, Worksheet]]:
+    """Each lesson whose result the student has seen, in whichever language they ran it."""
+    workspace = current_workspace()
+    for lesson_id, path in lesson_paths(workspace.home).items():
+        sheet = load_worksheet(workspace, lesson_id)
+        if lesson_id == shown.lesson.id:
+            yield shown, sheet or Worksheet()
+        elif sheet and sheet.committed:
+            results = (_finished(path, code) for code in (current_language(), *LANGUAGES))
+            if result := next(filter(None, results), None):
+                yield result, sheet
+
+
+def _finished(path: Path, language: str) -> Result | None:
+    experiment = _experiment(path, language)
+    study = experiment.find(current_workspace())
+    if study is None or study.standing().state is not State.FINISHED:
+        return None
+    result = _result(experiment.lesson, study)
+    return None if _awaited_rivals(result) else result
+
+
+def _links(result: Result, sheet: Worksheet) -> None:
     lesson = result.lesson
     sentence = next(iter(lesson.sentences), None)
     with st.container(horizontal=True):
@@ -135,9 +184,14 @@ def _links(result: Result) -> None:
         # That page judges the epochs that were kept, which not every lesson is about.
         if len(lesson.variants) > 1 and {"accuracy", "macro_f1"} & set(lesson.measures):
             page_button("compare", _("Compare these runs"), study=result.study.id)
-        if st.button(_("Forget the result"), type="tertiary", icon=":material/delete:"):
-            result.study.delete()
-            st.rerun()
+        again = st.button(_("Guess again"), type="tertiary", icon=":material/visibility_off:")
+        with st.popover(_("Forget the result"), type="tertiary", icon=":material/delete:"):
+            st.text(_("Its models, scores and guesses will be gone for good. Your notes stay."))
+            if forget := st.button(_("Delete them"), type="primary"):
+                result.study.delete()
+    if again or forget:
+        change_sheet(lesson, sheet, Worksheet.afresh)
+        st.rerun()
 
 
 def _settings(lesson: Lesson) -> None:

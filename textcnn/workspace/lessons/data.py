@@ -4,16 +4,21 @@ import random
 import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
+from msgspec import Meta
 
-from textcnn.data.dataset import Dataset, Split
+from textcnn.data.dataset import Dataset, Split, Unlabelled
 from textcnn.data.samples import load_sample
 from textcnn.messages import UserError
 
 _MOST_GENERATED = 20_000
 _TEST_ROWS = 50
 _BLANK = re.compile(r"\{(\w+)\}")
+
+Count = Annotated[int, Meta(ge=0)]
+Share = Annotated[float, Meta(ge=0, le=1)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,11 +30,12 @@ class DataRecipe:
     patterns: dict[str, list[str]] = field(default_factory=dict)  # by label, with {blanks}
     words: dict[str, list[str]] = field(default_factory=dict)  # what can fill each blank
     groups: list[str] = field(default_factory=list)  # those blanks whose words mean alike
-    train: int = 0  # 0 keeps the data's own split
-    dev: int = 500
-    wrong_labels: float = 0.0  # the share of training texts that get another label
+    train: Count = 0  # 0 keeps the data's own split
+    dev: Count = 500
+    unlabelled: Count = 0  # further texts, whose labels are left out
+    wrong_labels: Share = 0.0  # the share of training texts that get another label
     marker: str = ""  # appended to this share of the last class's texts:
-    marked: float = 0.5
+    marked: Share = 0.5
 
 
 def make_dataset(recipe: DataRecipe, name: str) -> Dataset:
@@ -53,7 +59,8 @@ def make_dataset(recipe: DataRecipe, name: str) -> Dataset:
             for text, is_marked in zip(dataset.texts, marked, strict=True)
         ]
         dataset = replace(dataset, texts=texts)
-    return replace(dataset, name=name, columns=None)
+    unlabelled = replace(dataset.unlabelled, columns=None)
+    return replace(dataset.shareable(), name=name, unlabelled=unlabelled)
 
 
 def with_marker(text: str, marker: str) -> str:
@@ -69,7 +76,9 @@ def _source(recipe: DataRecipe, name: str) -> Dataset:
         return read_dataset([recipe.folder / recipe.file])
     if not recipe.patterns:
         raise UserError("The lesson's data needs a sample, a file or patterns.")
-    wanted = min((recipe.train or 1000) + recipe.dev + _TEST_ROWS, _MOST_GENERATED)
+    wanted = min(
+        (recipe.train or 1000) + recipe.dev + _TEST_ROWS + recipe.unlabelled, _MOST_GENERATED
+    )
     chance = random.Random(0)
     labels: dict[str, str] = {}
 
@@ -94,8 +103,12 @@ def _resplit(dataset: Dataset, recipe: DataRecipe, chance: np.random.Generator) 
             dev=recipe.dev,
             rows=len(dataset),
         )
-    rows = chance.permutation(len(dataset))[: recipe.train + recipe.dev + _TEST_ROWS]
+    rows, rest = np.split(
+        chance.permutation(len(dataset)), [recipe.train + recipe.dev + _TEST_ROWS]
+    )
+    spare = dataset.take(rest[: recipe.unlabelled])
+    unlabelled = Unlabelled(spare.texts, spare.ids, spare.file_index, spare.lines)
     split = np.full(len(rows), Split.TEST, np.int8)
     split[: recipe.train + recipe.dev] = Split.DEV
     split[: recipe.train] = Split.TRAIN
-    return replace(dataset.take(rows), split=split)
+    return replace(dataset.take(rows), split=split, unlabelled=unlabelled)

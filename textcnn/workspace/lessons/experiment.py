@@ -6,9 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textcnn.data.dataset import Dataset
+from textcnn import metrics
+from textcnn.analysis.rivals import outcome_of
+from textcnn.data.dataset import Dataset, Split
+from textcnn.runs.run import Run
 from textcnn.training.job import new_info
-from textcnn.vectors import catalogue
+from textcnn.vectors import catalogue, encoder
 from textcnn.workspace.lessons.data import make_dataset
 from textcnn.workspace.lessons.files import Claim, Lesson
 from textcnn.workspace.lessons.measures import MEASURES, Subject
@@ -28,18 +31,26 @@ class Experiment:
     @cached_property
     def plan(self) -> Plan:
         lesson = self.lesson
-        sides = [side for claim in lesson.claims for side in (claim.higher, claim.lower)]
-        used = [*lesson.measures, *(s.rpartition(".")[2] for s in sides if isinstance(s, str))]
-        looks_inside = lesson.exhibit or lesson.links or any(MEASURES[m].needs_model for m in used)
+        inside = (MEASURES[name].needs_model for name in lesson.used_measures)
+        looks_inside = lesson.exhibit or lesson.links or any(inside)
         base = new_info(self.dataset, lesson.configs[0], "")
-        base = replace(base, preset=lesson.preset, keep_weights=bool(looks_inside))
+        base = replace(
+            base, dataset=self.dataset.id, preset=lesson.preset, keep_weights=bool(looks_inside)
+        )
         variants = tuple(lesson.variants.values())
         plan = Plan(base, variants, 1, folds=0, ready="", vectors={}, notes=(), name=lesson.title)
         return plan.repeated(lesson.seeds)
 
-    def missing_vectors(self) -> list[catalogue.Entry]:
-        names = {config.vectors for config in self.lesson.configs} & catalogue.CATALOGUE.keys()
-        return [catalogue.entry(name) for name in sorted(names) if not catalogue.is_present(name)]
+    def missing_downloads(self) -> list[catalogue.Entry]:
+        """The catalogue's vectors and encoders that it needs, and that are not here."""
+        configs, names = self.lesson.configs, catalogue.CATALOGUE.keys()
+        encoders = {config.teacher for config in configs}
+        if "transformer" in self.lesson.rivals:
+            encoders.add(catalogue.recommended(self.plan.base.language).name)
+        missing = {name for name in names & encoders if not encoder.is_present(name)}
+        vectors = names & {config.vectors for config in configs}
+        missing |= {name for name in vectors if not catalogue.is_present(name)}
+        return list(map(catalogue.entry, sorted(missing)))
 
     def find(self, workspace: Workspace) -> Study | None:
         return find_planned(workspace, self.plan)
@@ -63,10 +74,15 @@ class Finding(NamedTuple):
         return np.abs(gaps) < self.claim.by if self.claim.alike else gaps > 0
 
     @property
-    def shown(self) -> bool:
-        """Every seed must agree, and on average the gap must be as wide as was claimed."""
-        wide = self.claim.alike or (self.higher - self.lower).mean() >= self.claim.by
-        return bool(wide and self.agreeing.all())
+    def verdict(self) -> bool | None:
+        """True if every seed agrees, and on average the gap is as wide as was claimed.
+
+        False if no seed shows what was claimed. Otherwise the question stays open.
+        """
+        gaps, by = self.higher - self.lower, self.claim.by
+        if self.agreeing.all() and (self.claim.alike or gaps.mean() >= by):
+            return True
+        return None if (self.agreeing if self.claim.alike else gaps >= by).any() else False
 
 
 class Result:
@@ -81,11 +97,23 @@ class Result:
         self._values: dict[tuple[str, str], np.ndarray] = {}
 
     def values(self, variant: str, measure: str) -> np.ndarray:
-        """[seed]"""
+        """[seed]. A rival is trained once, so its value stands for every seed."""
         if (variant, measure) not in self._values:
-            measured = list(map(MEASURES[measure].of, self.subjects[variant]))
+            if variant in self.lesson.rivals:
+                measured = [getattr(self._rival_scores(variant), measure)] * self.lesson.seeds
+            else:
+                measured = list(map(MEASURES[measure].of, self.subjects[variant]))
             self._values[variant, measure] = np.array(measured)
         return self._values[variant, measure]
+
+    @property
+    def rivalled(self) -> Run:
+        """The run whose rows, tokens and vectors the rivals get."""
+        return self.study.run(Slot(0, 0, 0))
+
+    def _rival_scores(self, name: str) -> metrics.Scores:
+        said, dataset = outcome_of(name, self.rivalled).decisions["dev"], self.rivalled.dataset()
+        return metrics.score(said, dataset.targets[dataset.rows(Split.DEV)], len(dataset.classes))
 
     def curves(self, variant: str, field: str) -> np.ndarray:
         """[epoch]: a field of Epoch, averaged over the seeds for as long as all trained."""

@@ -9,13 +9,13 @@ import numpy as np
 from textcnn import metrics
 from textcnn.analysis import probes
 from textcnn.analysis.filters import pool
-from textcnn.analysis.switching import edited_model
+from textcnn.analysis.switching import Editor
 from textcnn.analysis.words import WordSpace
 from textcnn.classifier import Classifier
 from textcnn.data.dataset import Split
 from textcnn.messages import N_
 from textcnn.model.inference import Pooler
-from textcnn.runs.records import Epoch, Progress
+from textcnn.runs.records import CurvePoint, Epoch
 from textcnn.runs.run import Run
 from textcnn.text.corpus import Corpus
 from textcnn.training.job import split_examples
@@ -23,6 +23,8 @@ from textcnn.training.trainer import Examples
 from textcnn.workspace.lessons.data import DataRecipe, with_marker
 
 _TEXTS_DIFFERENTIATED = 50
+_FILLER_WORDS = 100
+RIVAL_MEASURES = ("accuracy", "macro_f1")
 
 
 class Subject:
@@ -33,7 +35,7 @@ class Subject:
         self._refitted = lru_cache(4)(self._refit)
 
     @cached_property
-    def events(self) -> tuple[list[Progress], list[Epoch]]:
+    def events(self) -> tuple[list[CurvePoint], list[Epoch]]:
         return self.run.events()
 
     @property
@@ -110,8 +112,12 @@ class Subject:
         return self._refitted(frozenset(off)) if off else self.classifier.pooler
 
     def _refit(self, off: frozenset[int]) -> Pooler:
+        return Pooler(self._editor.without(off, refit=True))
+
+    @cached_property
+    def _editor(self) -> Editor:
         own, train, dev = self.classifier, self.examples[Split.TRAIN], self.examples[Split.DEV]
-        return Pooler(edited_model(own.pooler, off, own.info.config, train, dev, refit=True))
+        return Editor(own.pooler, own.info.config, train, dev)
 
     @property
     def _marked_class(self) -> int:
@@ -131,10 +137,19 @@ class Measure(NamedTuple):
     of: Callable[[Subject], float]
     is_share: bool = True
     needs_model: bool = True
+    needs_data: str = ""  # a key of the lesson's [data]
 
 
 def _logged(label: str, of: Callable[[Subject], float], *, is_share: bool = True) -> Measure:
     return Measure(label, of, is_share, needs_model=False)
+
+
+def _marked(label: str, of: Callable[[Subject], float]) -> Measure:
+    return Measure(label, of, needs_data="marker")
+
+
+def _drawn_out(subject: Subject) -> float:
+    return subject.accuracy_after(lambda words: words[:1] * _FILLER_WORDS + words)
 
 
 def _moved(subject: Subject) -> float:
@@ -151,18 +166,20 @@ MEASURES = {
     "lowest_loss": _logged(
         N_("lowest dev loss"), lambda s: min(e.dev_loss for e in s.epochs), is_share=False),
     "groups": Measure(
-        N_("neighbours of the same kind"), lambda s: probes.kept_together(s.space, s.groups)),
+        N_("neighbours of the same kind"), lambda s: probes.kept_together(s.space, s.groups),
+        needs_data="groups"),
     "moved": Measure(N_("pair moved to the end"), _moved),
     "parted": Measure(N_("pair pulled apart"), lambda s: s.accuracy_after(probes.parted_pair)),
+    "drawn_out": Measure(N_("with 100 filler words"), _drawn_out),
     "zero_gradients": Measure(N_("cells with no gradient"), Subject.zero_gradients),
     "same_twice": Measure(
         N_("features unchanged, text said twice"), lambda s: s.unchanged_by(lambda w: w + w)),
     "same_reversed": Measure(
         N_("features unchanged, words reversed"), lambda s: s.unchanged_by(lambda w: w[::-1])),
-    "trap": Measure(N_("marker on the wrong side"), lambda s: s.accuracy(s.trap)),
-    "mended": Measure(
+    "trap": _marked(N_("marker on the wrong side"), lambda s: s.accuracy(s.trap)),
+    "mended": _marked(
         N_("dev accuracy, cheats off"), lambda s: s.accuracy(s.dev, s.without(s.cheats))),
-    "mended_trap": Measure(
+    "mended_trap": _marked(
         N_("wrong side, cheats off"), lambda s: s.accuracy(s.trap, s.without(s.cheats))),
 }
 # fmt: on

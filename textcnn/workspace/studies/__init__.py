@@ -14,6 +14,7 @@ from typing import NamedTuple
 from filelock import FileLock, Timeout
 
 from textcnn.analysis.comparison import Contender
+from textcnn.data.dataset import Unlabelled
 from textcnn.messages import Message, UserError
 from textcnn.paths import replacing
 from textcnn.runs.records import Fold, Info, State, Status
@@ -74,7 +75,7 @@ class Study:
     @classmethod
     def create(cls, workspace: Workspace, plan: Plan) -> "Study":
         """Store the plan, unless it is there already. Its data set must be in the workspace."""
-        if plan.base.dataset not in workspace.dataset_ids():  # as format 1 stored it
+        if plan.base.dataset not in workspace.dataset_ids():  # it is here without its extras
             plan = replace(plan, base=replace(plan.base, dataset=plan.base.fingerprint))
         workspace.adopt_dataset(plan.base.dataset)
         if (study := find_planned(workspace, plan)) is None:
@@ -135,15 +136,22 @@ class Study:
                 queue.create(home, self.run(slot).folder, self._clear(slot))
         return self
 
-    def train(self, report: Callable[[Slot, Status], None] = lambda slot, status: None) -> None:
-        """Train what is missing in this process. After a failure, that variant is passed over."""
+    def train(
+        self,
+        report: Callable[[Slot, Status], None] = lambda slot, status: None,
+        unlabelled: Unlabelled | None = None,
+    ) -> None:
+        """Train what is missing in this process. After a failure, that variant is passed over.
+
+        `unlabelled` is for a teacher, where the data set was stored without those texts.
+        """
         failed = set()
         for slot in self.slots:
             if slot.variant not in failed and _status(self.run(slot)).state is not State.FINISHED:
                 with self._lock():
                     if self._is_missing(slot):
                         Run.create(self.run(slot).folder, self._clear(slot))
-                status = _train(self.run(slot))
+                status = _train(self.run(slot), unlabelled)
                 if status.state is State.FAILED:
                     failed.add(slot.variant)
                 elif status.state is not State.FINISHED:
@@ -234,12 +242,13 @@ def _status(run: Run) -> Status:
     return Status(State.INTERRUPTED) if status.state is State.QUEUED and not in_queue else status
 
 
-def _train(run: Run) -> Status:
+def _train(run: Run, unlabelled: Unlabelled | None) -> Status:
     """Or wait for whoever is training it already."""
     from textcnn.training.job import train_run
 
     while (status := run.status).state.active:
         with suppress(Timeout), run.lock():
             if run.status.state is State.QUEUED:
-                train_run(run)
+                whole = replace(run.dataset(), unlabelled=unlabelled) if unlabelled else None
+                train_run(run, dataset=whole)
     return status

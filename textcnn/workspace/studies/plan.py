@@ -38,12 +38,14 @@ class Variant(NamedTuple):
     @property
     def name(self) -> str:
         def words(name: str, value: Any) -> str:
-            text = value_text(value) or NO_VECTORS
+            text = value_name(value) or NO_VECTORS
             return text if name in ("mode", "optimizer") else f"{_(SETTINGS[name].label)} {text}"
 
         if self.title:
             return _(self.title)
-        return ", ".join(words(*each) for each in self.settings.items()) or self.config.mode
+        return ", ".join(words(*each) for each in self.settings.items()) or value_name(
+            self.config.mode
+        )
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ class Plan:
     seeds: int
     folds: int  # 0 for the data set's own split
     ready: str
-    vectors: dict[str, str]  # name -> origin, of the pretrained ones
+    vectors: dict[str, str]  # name -> origin, of the pretrained ones and of a teacher's texts
     notes: tuple[Message, ...]
     name: str = ""  # in place of a title made from the settings
 
@@ -122,6 +124,11 @@ def value_text(value: object) -> str:
     if isinstance(value, tuple):
         return "+".join(map(str, value))
     return f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def value_name(value: object) -> str:
+    """The same in the user's language. The mark sets "words" as a value apart from "words"."""
+    return _(f"value|{value_text(value)}").removeprefix("value|")
 
 
 def parsed_settings(settings: Mapping[str, Any]) -> Settings:
