@@ -378,7 +378,7 @@ PRESETS = {
     "default": Preset(N_("The most accurate recipe here, and quick."), RunConfig()),
     "legible": Preset(
         N_("A few readable filters carry each answer, at a small cost in accuracy."),
-        RunConfig(focus=0.5, filters=32, dropout=0.1),
+        RunConfig(focus=0.2, filters=32, dropout=0.2),
     ),
     "kim2014": Preset(
         N_("Kim's 2014 paper: Adadelta, dropout and a norm cap."),
