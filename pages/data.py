@@ -7,9 +7,6 @@ from textcnn.ui.data.upload import upload_form
 from textcnn.ui.data.view import show_chosen_data
 from textcnn.ui.errors import showing_errors
 
-# Long lists scroll by themselves, so that what a click opens stays in sight.
-LIST_HEIGHT = 580
-
 sources, view = st.container(key="lab-stack-data").columns([1, 2.05], gap="medium")
 titles = {
     "upload": _("Upload"),
@@ -26,7 +23,7 @@ with place, showing_errors():
     elif source == "samples":
         sample_list()
     else:
-        with st.container(height=LIST_HEIGHT, border=False):
+        with st.container(key="data-list"):
             public_list() if source == "public" else stored_list()
 with view, st.container(gap="xsmall", key="data-view"), showing_errors():
     show_chosen_data()

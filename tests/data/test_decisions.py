@@ -25,7 +25,7 @@ def test_the_report_has_each_decision_and_then_the_warnings():
         'Read b.csv: ";" between columns; column names in line 1; UTF-8.',
         'Text: "review". Label: "mood". Passed over: "id".',
         "Unlabelled texts: from a.csv.",
-        "Dev set: none is given, so it is a tenth of the training rows.",
+        "Dev set: held out, a tenth of the training rows.",
         "Test set: b.csv.",
         'Classes: 2, one per text: "bad", "good".',
         "Rows: 7 training, 1 dev, 2 test, 1 unlabelled, 1 skipped.",

@@ -99,7 +99,7 @@ def test_a_test_file_is_removed_after_a_reload_and_back_finds_the_upload(tab):
     tab.expect(decisions).to_contain_text("Test set: b.csv.")
     tab.reload()
     page.locator(".st-key-data-remove-test-0 button").first.click()
-    tab.expect(decisions).to_contain_text("each is a tenth of the rows")
+    tab.expect(decisions).to_contain_text("each a tenth of the rows")
 
     page.get_by_role("tab", name="Samples").click()
     page.locator(".st-key-data-sample-opinions-en button").first.click()

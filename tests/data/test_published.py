@@ -268,6 +268,18 @@ def test_parallel_files_must_have_as_many_lines():
         read(zipped(pair), "a.zip")
 
 
+@pytest.mark.parametrize(
+    "members",
+    [
+        {"labels.txt": table(TRAIN, None, delimiter="\t"), "README": "About"},
+        {"labels.json": json.dumps(records(TRAIN[:6])), "b.json": json.dumps(records(TRAIN[6:]))},
+        {f"{label}/label_{n}.txt": text for n, (text, label) in enumerate(TRAIN)},
+    ],
+)
+def test_a_file_that_is_only_called_labels_is_data(members):
+    assert rows_of(read(zipped(members), "a.zip")) == TRAIN
+
+
 SPARE = [text for text, _ in DEV]
 WITH_UNLABELLED = {
     "aclImdb.tar": tarred(

@@ -17,8 +17,6 @@ from textcnn.data.places import Place
 from textcnn.data.table import TEXT, filled
 from textcnn.messages import Message, UserError
 
-_HIDDEN = "-1"  # how public test sets say that their labels are withheld
-
 
 def combine(
     aligned: Aligned, class_names: Sequence[str], options: ReadOptions, to_train: bool
@@ -144,7 +142,7 @@ def _lack_labels(
     used = np.stack(list(map(filled, cells)), axis=1)
     if marks is not None and not (used & (marks == 0)).any():
         return np.zeros(len(place), bool)  # where only a yes is marked, an empty row is all no
-    hidden = np.logical_and.reduce([np.asarray(pc.equal(each, _HIDDEN)) for each in cells])
+    hidden = np.logical_and.reduce([np.asarray(pc.equal(each, labels.HIDDEN)) for each in cells])
     if not are_named:  # in -1/+1 data it is a class
         whole = [each for each in (Place.DEV, Place.TEST) if hidden[place == each].all()]
         hidden &= np.isin(place, whole) & ~hidden[place == Place.TRAIN].any()
@@ -155,9 +153,9 @@ def _faults(
     aligned: Aligned, texts: pa.ChunkedArray, marks: np.ndarray | None, place: np.ndarray
 ) -> dict[int, Message]:
     problems = [(~filled(texts), Message("It has no text."))]
-    for at, name in enumerate(aligned.label if marks is not None else ()):
+    for name, column in () if marks is None else zip(aligned.label, marks.T, strict=True):
         why = Message('Its "{column}" is neither 0 nor 1.', column=name)
-        problems.append(((marks[:, at] < 0) & (place < Place.UNLABELLED), why))  # type: ignore[index]
+        problems.append(((column < 0) & (place < Place.UNLABELLED), why))
     problems.append((place == Place.SKIP, Message("It is in no split.")))
     reasons: dict[int, Message] = {}
     for rows, why in reversed(problems):

@@ -150,7 +150,7 @@ def _is_garbled(raw: bytes) -> bool:
     """In Western text most characters beyond ASCII stand alone; in garbled text they do not."""
     beyond = np.pad(np.frombuffer(raw, np.uint8) > 127, 1)
     in_company = beyond[1:-1] & (beyond[:-2] | beyond[2:])
-    return 2 * np.count_nonzero(in_company) > np.count_nonzero(beyond)
+    return bool(2 * np.count_nonzero(in_company) > np.count_nonzero(beyond))
 
 
 def _with_line_feeds(text: bytes) -> bytes:

@@ -21,6 +21,7 @@ from textcnn.data.table import TEXT
 from textcnn.messages import N_, Message, UserError
 
 SEPARATORS = ";|,；，、\n#"
+HIDDEN = "-1"  # how public test sets say that a label is withheld
 NONE = -1  # as a target: an empty list, where the other rows have one label each
 _DECIMAL = re.compile(r"[-+]?\d+,(\d\d?)")
 _ITEM = re.compile(r"""'([^']*)'|"([^"]*)"|([^\s,'"][^,]*)""")
@@ -52,13 +53,13 @@ def from_columns(
 ) -> Labels:
     """From a column of labels, or from several such as label1 and label2."""
     if len(columns) == 1:
-        return from_cells(name, columns[0], separator, class_names, most_classes)
+        return _from_cells(name, columns[0], separator, class_names, most_classes)
     separator = separator or "\n"
     cells = pc.binary_join_element_wise(*columns, pa.scalar(separator, TEXT))
-    return replace(from_cells(name, cells, separator, class_names, most_classes), decisions=())
+    return replace(_from_cells(name, cells, separator, class_names, most_classes), decisions=())
 
 
-def from_cells(
+def _from_cells(
     name: str,
     cells: pa.ChunkedArray,
     separator: str | None,
@@ -105,13 +106,10 @@ def from_cells(
 
 def are_flags(columns: Sequence[pa.ChunkedArray]) -> bool:
     """Whether several label columns are one per class, rather than hold the classes' names."""
-    used = [column.filter(pc.not_equal(column, "")) for column in columns]
-    found = np.concatenate([flags(column) >= 0 for column in used])
-    return bool(found.sum() >= 0.8 * len(found) or all(_is_ticked(column) for column in used))
-
-
-def _is_ticked(column: pa.ChunkedArray) -> bool:
-    return all(flag(cell) >= 0 or cell == "-1" for cell in column.unique().to_pylist())
+    cells = pa.chunked_array([chunk for column in columns for chunk in column.chunks], TEXT)
+    cells = cells.filter(pc.not_equal(cells, ""))
+    fit = (flags(cells) >= 0) | np.asarray(pc.equal(cells, HIDDEN))
+    return bool(fit.sum() >= 0.8 * len(fit))
 
 
 def flags(column: pa.ChunkedArray) -> np.ndarray:

@@ -98,9 +98,10 @@ def _take_class_file(files: list[File]) -> tuple[list[File], File | None]:
         file
         for file in files
         if _CLASS_FILE.fullmatch(file.parts[-1])
+        and file.content.count(b"{") <= 1
         and len(lines := file.content.strip().split(b"\n")) == len(set(lines))
     ]
-    if not 0 < len(found) < len(files):
+    if not found or all(file in found or _NOTE.fullmatch(file.parts[-1]) for file in files):
         return files, None
     if len({file.content for file in found}) > 1:
         raise UserError(
@@ -122,7 +123,7 @@ def _members(
     if given is not None:
         settled = [given if each is not Place.UNLABELLED else each for each in stated]
     else:
-        if places.has_splits(stated):
+        if places.has_splits(stated) and options.other_parts != places.NO_SPLITS:
             stated = [
                 Place.SKIP if place is None and not _holds_texts(file, path, options) else place
                 for (file, _), path, place in zip(pairs, paths, stated, strict=True)

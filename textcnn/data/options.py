@@ -43,6 +43,8 @@ class ReadOptions:
             given = getattr(self, name)
             names = [given] if isinstance(given, str | int) and given != "" else given or ()
             object.__setattr__(self, name, tuple(map(str, names)))
+        if not isinstance(self.class_names, Source):
+            object.__setattr__(self, "class_names", tuple(self.class_names or ()))
         for name in ("separator", "label_separator"):
             typed = getattr(self, name)
             object.__setattr__(self, name, {"\\t": "\t", "\\n": "\n"}.get(typed, typed))
@@ -82,10 +84,6 @@ class Question(UserError):  # noqa: N818
         self.answers = [each._replace(example=excerpt(each.example)) for each in answers]
         self.args = asked, option, self.answers  # so that it can be pickled
 
-    @property
-    def choices(self) -> list[str]:
-        return [each.title for each in self.answers if isinstance(each.title, str)]
-
     def __str__(self) -> str:
         lines = [_("{question} Answer with one of:", question=self.message)]
         for title, value, example in self.answers:
@@ -122,6 +120,3 @@ def _visible(text: str) -> str:
     return "".join(
         repr(each)[1:-1] if each < " " or "\x7f" <= each < "\xa0" else each for each in text
     )
-
-
-TieError = Question

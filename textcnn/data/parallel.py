@@ -19,14 +19,9 @@ _SUFFIX = re.compile(r"\.(txt|csv|tsv|jsonl?|parquet|xlsx)$", re.IGNORECASE)
 
 def pair_up(files: list[File], options: ReadOptions) -> list[tuple[File, File | None]]:
     """The files of texts, each with its file of labels if it has one."""
-    label_files = [
-        file
-        for file in files
-        if len(files) > 1
-        and _words(file) & _LABEL_WORDS
-        and not columns.has_texts(read_table(file, options, Need.TEXTS))
-    ]
-    others = [file for file in files if file not in label_files]
+    others = [file for file in files if not _words(file) & _LABEL_WORDS]
+    named = [file for file in files if others and _words(file) & _LABEL_WORDS]
+    label_files = [file for file in named if _holds_labels(file, options)]
     partners = {}
     for labels in label_files:
         rest = _words(labels) - _LABEL_WORDS
@@ -35,7 +30,7 @@ def pair_up(files: list[File], options: ReadOptions) -> list[tuple[File, File | 
         nearest = [file for size, file in alike if size == min(size for size, _ in alike)]
         if len(nearest) == 1:
             partners[nearest[0].parts] = labels
-    return [(file, partners.get(file.parts)) for file in others or files]
+    return [(file, partners.get(file.parts)) for file in files if file not in label_files]
 
 
 def read_pair(text_file: File, label_file: File, options: ReadOptions) -> Table:
@@ -58,6 +53,13 @@ def read_pair(text_file: File, label_file: File, options: ReadOptions) -> Table:
     both = pa.table(dict(zip(texts.columns, texts.cells.columns, strict=True)) | added)
     fact = Message("labels from {name}", name=label_file.parts[-1])
     return replace(texts, cells=both, original=None, facts=(*texts.facts, fact))
+
+
+def _holds_labels(file: File, options: ReadOptions) -> bool:
+    try:
+        return not columns.has_texts(read_table(file, options, Need.TEXTS))
+    except UserError:
+        return False  # reading it as any other file will say what is wrong
 
 
 def _words(file: File) -> set[str]:

@@ -127,7 +127,7 @@ def open_files(
     layout = lay_out(found, {at: gather(each) for at, each in given.items() if each}, options)
     names = options.class_names
     if not isinstance(names, Source) and (names or not layout.class_file):
-        return Opened(layout, list(names or ()), "")
+        return Opened(layout, list(names), "")
     class_file = gather(names)[0] if isinstance(names, Source) else layout.class_file
     assert class_file
     return Opened(layout, labels.read_class_names(class_file, options.encoding), class_file.name)
@@ -144,7 +144,7 @@ def assemble(opened: Opened, options: ReadOptions = AUTOMATIC) -> Dataset:
     ]
     wanted = [split for split in (Split.TEST, Split.DEV) if not len(dataset.rows(split))]
     if len(wanted) == 2:
-        sources = [Message("Dev and test sets: none is given, so each is a tenth of the rows.")]
+        sources = [Message("Dev and test sets: held out, each a tenth of the rows.")]
     return hold_out(replace(dataset, decisions=(*dataset.decisions, *sources)), wanted)
 
 
@@ -201,7 +201,7 @@ def _choice(names: list[str], text: Sequence[str], label: Sequence[str]) -> Mess
 def _source_of(split: Split, dataset: Dataset, aligned: Aligned) -> Message | str:
     found = np.unique(dataset.file_index[dataset.rows(split)]).tolist()
     if not found:
-        return Message("none is given, so it is a tenth of the training rows")
+        return Message("held out, a tenth of the training rows")
     if aligned.split and any(aligned.parts[at].place is Place.TRAIN for at in found):
         return Message('the rows that "{column}" names', column=aligned.split)
     return _listed([dataset.files[at] for at in found])

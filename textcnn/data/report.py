@@ -19,7 +19,7 @@ def decisions(dataset: Dataset) -> list[Message]:
 
 
 def _classes(dataset: Dataset) -> Message:
-    count, names = len(dataset.classes), quoted(dataset.classes, 8)
+    count, names = len(dataset.classes), quoted(dataset.classes, 6)
     if dataset.multi_label:
         return Message("Classes: {count}, several per text: {names}.", count=count, names=names)
     return Message("Classes: {count}, one per text: {names}.", count=count, names=names)

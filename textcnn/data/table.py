@@ -173,7 +173,7 @@ def _ask_if_header(name: str, cells: list[str]) -> None:
 
 def _totals(table: Table) -> dict[int, Message]:
     """The last rows, if they have "Total" and otherwise only numbers."""
-    faults = {}
+    faults: dict[int, Message] = {}
     for row in reversed(range(len(table))):
         cells = [cell for column in table.cells.columns if (cell := column[row].as_py())]
         words = [cell for cell in cells if not is_number(cell)]

@@ -40,8 +40,10 @@ def show_chosen_data() -> None:
         try:
             dataset = upload.read_draft(draft)
         except UserError as error:
-            is_question = isinstance(error, Question)
-            questions.ask(error, upload.change) if is_question else show_error(error)
+            if isinstance(error, Question):
+                questions.ask(error, upload.change)
+            else:
+                show_error(error)
             upload.first_rows(draft)
             return
         _show(dataset, draft.dataset if draft.dataset in workspace.dataset_ids() else "", draft)
@@ -109,8 +111,8 @@ def _show(dataset: Dataset, stored_as: str, draft: Draft | None) -> None:
             )
         with lengths, st.container(gap=None), showing_errors():
             _show_lengths(dataset)
-        lines = (tag("li", str(line)) for line in decisions(dataset))
-        show_html(join([charts.split_sizes(dataset), tag("ul.lab-data-decisions", *lines)]))
+        lines = (tag("p", str(line)) for line in decisions(dataset))
+        show_html(join([charts.split_sizes(dataset), tag("div.lab-data-decisions", *lines)]))
     warnings = st.container(gap="xsmall")
     with suppress(UserError):  # a text past the limit; the lengths above say so
         _preview(dataset)
