@@ -94,6 +94,8 @@ def test_on_a_phone_a_tap_points_and_a_students_activation_is_named(browser, cla
         cell = page.locator("[data-pooled]").last
         cell.tap()
         assert terms(page, "pooled") == about(trace.pooled[int(cell.get_attribute("data-pooled"))])
+        page.emulate_media(color_scheme="light")
+        page.wait_for_selector(".lab-anatomy-canvas svg[fill='rgb(27, 32, 48)']")
 
     with opened(browser, path, java_script_enabled=False, **phone) as page:
         assert page.locator(".lab-verdict").all_inner_texts() == ["positive", "negative"]

@@ -91,10 +91,12 @@ export function cell(
   const [colour, strength] = value === null || !scale ? [theme.wash, 0] : scale(value);
   let text = value === null ? "" : number(value, digits);
   if (width < 34) text = text.replace(/^(−?)0\./, "$1.");
+  // Outside the app the font is the system's, whose digits may be much wider.
+  theme.digitWidth ??= textWidth(theme, "0", 1, 600);
   const size = Math.min(
     width < 34 && text.includes(".") ? 12.5 : 16,
     0.76 * height,
-    (width - 2) / (0.52 * text.length),
+    (width - 2) / (theme.digitWidth * text.length),
   );
   const box = { x: x + 0.5, y: y + 0.5, width: width - 1, height: height - 1, rx: 2.5 };
   return h(

@@ -15,6 +15,7 @@ from textcnn.ui import state
 from textcnn.ui.components import show_html
 from textcnn.ui.explain.question import TAB, Question
 from textcnn.ui.jobs import follow
+from textcnn.ui.model_cache import per_model
 
 if TYPE_CHECKING:
     from textcnn.classifier import Classifier
@@ -57,6 +58,12 @@ def similar_texts(question: Question) -> None:
         follow("similar", (question.model_key, trace.text), work, draw)
 
 
+@per_model
+def _kept_phrases(_classifier: "Classifier") -> list[list[tuple[str, float]]]:
+    """Empty until someone's search has finished, since leaving the tab abandons it."""
+    return []
+
+
 def class_phrases(question: Question) -> None:
     classifier = question.classifier
 
@@ -65,12 +72,12 @@ def class_phrases(question: Question) -> None:
         tokens = classifier.tokenizer.tokens(text)
         return text[tokens[phrase.tokens[0]].start : tokens[phrase.tokens[-1]].end], phrase.gain
 
-    def work(progress: Report) -> Iterator[list[tuple[str, float]]]:
-        found = evidence.class_phrases(
-            classifier.pooler, classifier.corpus, PHRASES_SHOWN, progress
-        )
-        for phrases in found:
-            yield list(map(as_typed, phrases))
+    def work(progress: Report) -> list[list[tuple[str, float]]]:
+        if not (kept := _kept_phrases(classifier)):
+            pooler, corpus = classifier.pooler, classifier.corpus
+            found = evidence.class_phrases(pooler, corpus, PHRASES_SHOWN, progress)
+            kept[:] = [list(map(as_typed, phrases)) for phrases in found]
+        return kept
 
     def draw(phrases: list[list[tuple[str, float]]], progress: float | None) -> None:
         if progress is not None:
