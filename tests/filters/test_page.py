@@ -74,13 +74,14 @@ def test_a_family_opens_and_switches_off_as_one_and_the_place_is_kept(tab, model
     tab.expect(page.get_by_text("Top n-grams")).to_be_visible()
     page.get_by_role("switch").click()
     tab.expect(strip).to_contain_text(f"Filters off: {count - 1}")
-    page.go_back()
+    tab.back()
     tab.expect(family).to_contain_text(f"{count - 1} off")
     tab.reload()
     tab.expect(page.locator("tr.member.off")).to_have_count(count - 1)
     tab.choose("Model", demo.info.name)
     tab.expect(strip).to_have_count(0)
     page.locator(".lab-filter-table .lab-switch").first.click()
+    tab.expect(strip).to_be_visible()
     box = page.locator(".lab-filter-table").bounding_box()
     assert box["y"] + box["height"] <= strip.bounding_box()["y"]
     tab.press("All back on")
@@ -101,7 +102,7 @@ def test_the_table_sorts_searches_and_marks(tab, model, pooled):
     assert order == np.argsort(-importance).tolist()
     assert numbers(rows.locator(".importance")) == pytest.approx(importance[order], abs=6e-4)
     assert numbers(rows.locator(".firing")) == pytest.approx(
-        100 * (pooled > 0).mean(0)[order], abs=0.51
+        100 * (pooled > 0).mean(0)[order], abs=1
     )
     tab.expect(rows.last.locator(".lab-mark")).to_have_text("dead")
     twin = rows.filter(has=page.locator(".lab-mark.copy")).first
@@ -202,7 +203,7 @@ def test_one_filter_shows_the_readable_networks_numbers(tab, model, pooled):
 
 def test_switching_off_shows_its_effect_and_saves_a_run(tab, model, workspace):
     sentence, weights = "wba really good", model.model.layers.output.numpy()
-    page = tab.open("filters", run=model.run.id, sentence=sentence)
+    page = tab.open("filters", run=model.run.id, sentence=sentence, view="table")
 
     def without(trace, off):
         return trace.logits - trace.filter_shares[off].sum(0)

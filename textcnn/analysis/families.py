@@ -1,6 +1,6 @@
 """Filters that detect the same thing, and the phrases by which to know them."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -9,10 +9,10 @@ import numpy as np
 from textcnn.analysis.filters import Survey, output_weights, switched_off
 from textcnn.analysis.one_filter import slot_scores, window_words
 
-LEAST_CORRELATION = 0.5
-_STRONG_SHARE, _FEWEST_STRONG, _MOST_STRONG = 0.05, 10, 200  # of the texts, for one filter
-_NAMING_MEMBERS = 8
-_LEAST_SLOT_SHARE = 0.25  # of the best slot's score, for a word at the edge of a phrase
+LEAST_CORRELATION = 0.7
+_STRONG_SHARE, _FEWEST_STRONG, _MOST_STRONG = 0.1, 10, 300  # of the texts, for one filter
+_NAMING_MEMBERS, _CANDIDATES = 8, 40
+_LEAST_SLOT_SHARE = 0.15  # of the best slot's score, for a word at the edge of a phrase
 
 
 class Family(NamedTuple):
@@ -58,15 +58,24 @@ def _groups(survey: Survey, features: np.ndarray) -> list[np.ndarray]:
 
 
 def typical_phrases(survey: Survey, features: Sequence[int], count: int = 4) -> list[Phrase]:
-    """The phrases to which these filters owe most, being both strong and common."""
-    totals: dict[tuple[str, ...], float] = Counter()
-    examples: dict[tuple[str, ...], Phrase] = {}
+    """The phrases to which these filters owe most, of those that stir them wherever they occur.
+
+    A filter for "not good" owes much to "not", but most texts with "not" leave it cold.
+    """
+    totals: dict[tuple[str, ...], float] = defaultdict(float)
+    places: dict[tuple[str, ...], dict[int, Phrase]] = defaultdict(dict)  # by row
     for feature in features[:_NAMING_MEMBERS]:
         for phrase, weight in _strong_phrases(survey, feature):
             totals[phrase.words] += weight
-            examples.setdefault(phrase.words, phrase)
+            places[phrase.words].setdefault(phrase.row, phrase)
+    examples = {words: next(iter(found.values())) for words, found in places.items()}
+
+    def typicality(words: tuple[str, ...]) -> float:
+        return totals[words] * len(places[words]) / _occurrences(survey, examples[words])
+
+    candidates = sorted(totals, key=totals.__getitem__, reverse=True)[:_CANDIDATES]
     chosen: list[Phrase] = []
-    for words in sorted(totals, key=lambda words: -totals[words]):
+    for words in sorted(candidates, key=typicality, reverse=True):
         if not any(_repeats(words, each.words) for each in chosen):
             chosen.append(examples[words])
         if len(chosen) == count:
@@ -96,6 +105,16 @@ def _strong_phrases(survey: Survey, feature: int) -> Iterator[tuple[Phrase, floa
         first, last = np.flatnonzero(counts[at])[[0, -1]].tolist()
         core = tuple(words[place] for place in places[at, first : last + 1])
         yield Phrase(core, int(rows[at]), int(firsts[at]) + first), float(lifts[at])
+
+
+def _occurrences(survey: Survey, phrase: Phrase) -> int:
+    """In the surveyed texts."""
+    ids, start = survey.word_ids, survey.corpus.offsets[phrase.row] + phrase.start
+    first, *others = survey.corpus.ids[start : start + len(phrase.words)]
+    at = np.flatnonzero(ids == first)
+    for step, word in enumerate(others, 1):
+        at = at[ids.take(at + step, mode="clip") == word]
+    return len(at)
 
 
 def _repeats(words: tuple[str, ...], earlier: tuple[str, ...]) -> bool:

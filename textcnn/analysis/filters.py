@@ -84,6 +84,11 @@ class Survey:
         return top_ngrams(self.pooler, self.corpus)
 
     @cached_property
+    def word_ids(self) -> np.ndarray:
+        """[token]: the surveyed texts, end to end."""
+        return self.corpus.take(self.rows).ids
+
+    @cached_property
     def peaks(self) -> np.ndarray:
         """The highest activation of any window."""
         return np.array([found[0].activation if found else 0 for found in self.ngrams])

@@ -88,18 +88,6 @@ class Editor:
         return pool(self._pooler, examples.corpus, rows).activations, examples.targets[rows]
 
 
-def edited_model(
-    pooler: Pooler,
-    off: Collection[int],
-    config: RunConfig,
-    train: Examples,
-    dev: Examples,
-    *,
-    refit: bool = False,
-) -> Model:
-    return Editor(pooler, config, train, dev).without(off, refit=refit)
-
-
 def _refit(
     model: Model,
     activations: np.ndarray,

@@ -1,5 +1,6 @@
 """What the views of filters read from a run, worked out once."""
 
+import re
 from functools import cached_property, lru_cache
 
 from textcnn.analysis.families import Family, find_families, typical_phrases
@@ -42,7 +43,10 @@ class Source:
         typed = []
         for words, row, start in typical_phrases(self.survey, features):
             text, tokens = self.quote(row)
-            typed.append(text[tokens[start].start : tokens[start + len(words) - 1].end])
+            first, end = tokens[start].start, tokens[start + len(words) - 1].end
+            # The token n't reads better with its verb.
+            verb = re.search(r"[a-z]+(?=n['’]t$)", text[: tokens[start].end], re.IGNORECASE)
+            typed.append(text[verb.start() if verb else first : end])
         return typed
 
     def _study(self, feature: int, purity: float) -> FilterStudy:
