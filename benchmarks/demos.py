@@ -1,9 +1,13 @@
-"""The bundled demos on real people's reviews: `python -m benchmarks.demos`."""
+"""The bundled demos on their behavioural test and on real people's reviews.
+
+`python -m benchmarks.demos`. The public sets are for scoring, never for choosing.
+"""
 
 import tempfile
 import time
 from pathlib import Path
 
+from benchmarks import behaviour
 from textcnn import metrics
 from textcnn.classifier import Classifier
 from textcnn.data import catalogue
@@ -28,6 +32,9 @@ def main() -> None:
                 f"{len(dataset):,} texts of {name} {scores.accuracy:.1%}, macro-F1 "
                 f"{scores.macro_f1:.3f}, majority {dataset.class_counts().max() / len(dataset):.1%}"
             )
+            passed = behaviour.passed(demo, language)
+            shares = ", ".join(f"{group} {passed[group]:.1%}" for group in sorted(passed))
+            print(f"    behavioural test: {shares}; {run.status.filters_needed:g} filters needed")
 
 
 if __name__ == "__main__":

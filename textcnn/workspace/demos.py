@@ -11,6 +11,12 @@ from textcnn.workspace.workspace import Workspace
 
 DEMOS = {"en": "demo-en", "zh": "demo-zh"}
 _SAMPLES = {"en": ("opinions-en", "English demo"), "zh": ("opinions-zh", "中文演示")}
+# A softer focus leaves filters for negation and contrast, and dropping a "not" would flip a label.
+# Small vectors and a fixed, short course keep the first start quick; a GPU takes longer to start.
+_RECIPE = configure(
+    "legible", focus=0.15, dropout=0.3, word_dropout=0, adversarial=0.2, dim=48, vector_scale=0.03,
+    learning_rate=0.002, batch_size=32, epochs=13, patience=0, device="cpu",
+)  # fmt: skip
 _checking = threading.Lock()  # or one page might delete the run that another has just queued
 
 
@@ -55,7 +61,4 @@ def _demo(workspace: Workspace, language: str, retry: bool) -> Run:
 
     sample, name = _SAMPLES[language]
     dataset_id = workspace.add_dataset(load_sample(sample))
-    # Starting a GPU takes longer than training these.
-    # So few Chinese texts leave most words unknown, but cover the common characters.
-    config = configure(device="cpu", unit="characters" if language == "zh" else "words")
-    return workspace.submit(dataset_id, config, name, run_id=DEMOS[language])
+    return workspace.submit(dataset_id, _RECIPE, name, run_id=DEMOS[language], preset="legible")
