@@ -99,9 +99,10 @@ class Classifier(Displayable):
         unsure = self.unsure if unsure is None else unsure
         if not 0 <= unsure <= 1:
             raise UserError("The unsure threshold is a probability from 0 to 1, such as 0.8.")
-        strings = self._read(texts, text) if hasattr(texts, "columns") else as_texts(texts)
+        axes = getattr(texts, "axes", [None])  # pandas has one for a Series, two for a DataFrame
+        strings = self._read(texts, text) if len(axes) == 2 else as_texts(texts)
         found = predict(self.pooler, strings, self.tokenizer.corpus(strings), unsure)
-        found.row_names = getattr(texts, "axes", [None])[0]
+        found.row_names = axes[0]
         return found
 
     def logits(self, texts: Sequence[str]) -> np.ndarray:
@@ -228,7 +229,14 @@ def train(
         name: settings.pop(name) for name in ReadOptions.__dataclass_fields__ if name in settings
     }
     config = configure(preset, **settings)  # a mistake here should not wait for a large file
-    data = files if labels is None else frames.labelled(files, labels)
+    data: Any = files
+    if labels is not None:
+        if isinstance(data, str | Path) or frames.is_frame(data) or isinstance(labels, str):
+            raise UserError(
+                "labels= takes a label for each text of a list or Series. To name the label column "
+                "of a file or DataFrame, use label=."
+            )
+        data = frames.labelled(data, labels)
     dataset = read_dataset(data, dev=dev, test=test, options=ReadOptions(**reading))
     folder = None if out is None else Path(out)
     if quiet:

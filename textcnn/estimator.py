@@ -42,6 +42,7 @@ class TextCNNClassifier(ClassifierMixin, BaseEstimator, _Parameters):
         texts = _texts(X)
         check_consistent_length(texts, y)
         check_classification_targets(y)
+        targets: np.ndarray
         if is_multilabel(y):
             targets = np.asarray(y.toarray() if hasattr(y, "toarray") else y) > 0
             classes = np.arange(targets.shape[1])

@@ -52,6 +52,16 @@ def test_the_key_phrase_is_the_traces_strongest_window(
     assert len(set(expected)) > 5
 
 
+def test_an_edited_network_still_answers_but_has_no_key_phrase():
+    config = configure(dim=4, filters=6)
+    model = replace(random_model(config), lexicon=Lexicon(list("abcdefg")))
+    model.network.output.register_forward_hook(lambda layer, given, logits: -logits)
+    pooler, tokenizer, texts = Pooler(model), Tokenizer(config), ["a b c", "g f", "d"]
+    found = answers.answer(pooler, tokenizer, texts)
+    assert (found.decisions == pooler.logits(tokenizer.corpus(texts)).argmax(1)).all()
+    assert found.phrases == ["", "", ""]
+
+
 def test_every_row_comes_back_in_order_with_its_columns(classifier):
     content = "id,text,note\n007,wba Really GOOD wca,x\n8,,y\n9,zzz yyy,\n10,quite bad wde,z\n"
     file = read_texts(Upload("new.csv", content.encode()))

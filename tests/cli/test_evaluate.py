@@ -3,6 +3,9 @@ import shutil
 
 import pytest
 
+from tests.recipes import SMALL
+from textcnn.classifier import train_dataset
+from textcnn.data.dataset import Dataset
 from textcnn.runs.archive import export_run
 
 # The last label is wrong, so a model that has learnt the task gets 9 of 10.
@@ -51,6 +54,18 @@ def test_labels_that_a_run_never_learnt_are_named(textcnn, classifier, hidden):
     [row] = textcnn("evaluate", classifier.run.folder, "--file", hidden, "--json").json
     assert row["accuracy"] == 0.5
     assert '"neg"' in row["note"]
+
+
+def test_a_model_of_one_label_is_not_scored_on_several(textcnn, classifier, reviews, tmp_path):
+    tags = [["good", "nice"] if "good" in text else ["bad"] for text in reviews.texts]
+    dataset = Dataset.from_texts("tags", reviews.texts, tags)
+    several = train_dataset(dataset, tmp_path / "several", "default", SMALL)
+    lines = (json.dumps({"text": reviews.texts[at], "labels": tags[at]}) for at in range(20))
+    (path := tmp_path / "hidden.jsonl").write_text("\n".join(lines))
+    runs = classifier.run.folder, several.folder
+    first, second = textcnn("evaluate", *runs, "--file", path, "--json").json
+    assert "one label" in first["error"]
+    assert (second["rows"], second["accuracy"]) == (20, 1)
 
 
 def test_no_single_run_chooses_the_columns_for_all(textcnn, classifier, tmp_path):

@@ -42,6 +42,12 @@ def test_a_frame_texts_with_labels_and_a_file_train_the_same_model(frame, traine
     assert "positive" in err
 
 
+def test_labels_is_not_mistaken_for_the_label_column(frame):
+    for labels in ("intent", frame.intent):
+        with pytest.raises(textcnn.UserError, match="use label="):
+            textcnn.train(frame, labels=labels)
+
+
 def test_a_frame_is_read_by_the_columns_learnt_from_and_keeps_its_index(frame, trained):
     new = frame.loc[[7, 2, 4]].assign(question=["quite bad", None, "really good"])
     for given in (new, new.question):

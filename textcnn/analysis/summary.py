@@ -49,7 +49,7 @@ def epoch_line(epoch: Epoch) -> str:
     )
 
 
-def facts(run: Run) -> list[Message]:
+def facts(run: Run, *, with_filters_needed: bool = True) -> list[Message]:
     status = run.status
     trained = Message(
         "Trained on {rows} rows, on {device}; kept epoch {best} of {epochs}.",
@@ -66,7 +66,7 @@ def facts(run: Run) -> list[Message]:
             texts=status.teacher["texts"],
         )
         said.append(taught)
-    if status.filters_needed:
+    if with_filters_needed and status.filters_needed:
         needed = Message(
             "Filters needed: {count:g} carry 80% of a typical answer.", count=status.filters_needed
         )

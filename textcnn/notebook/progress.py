@@ -30,7 +30,11 @@ class Lines:
             note(summary.epoch_line(event))
 
     def finish(self, run: Run) -> None:
-        for line in (*summary.facts(run), *summary.cautions(run)):
+        test = run.status.test
+        scores = (
+            [f"test accuracy {test.accuracy:.1%}  macro-F1 {test.macro_f1:.3f}"] if test else []
+        )
+        for line in (*summary.facts(run), *scores, *summary.cautions(run)):
             note(line)
 
 

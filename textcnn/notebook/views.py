@@ -63,7 +63,7 @@ def _run(run: Run) -> Html:
     status, (points, epochs) = run.status, run.events()
     return views.panel(
         f"TextCNN · {run.info.name}",
-        views.note(" ".join(map(str, summary.facts(run)))),
+        views.note(" ".join(map(str, summary.facts(run, with_filters_needed=False)))),
         score_table(status) if status.dev else None,
         (views.note(caution, warning=True) for caution in summary.cautions(run)),
         _curves(points, epochs, with_f1=status.headline == "macro_f1") if epochs else None,

@@ -3,8 +3,6 @@
 import io
 import zipfile
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from textcnn.analysis import new_labels
@@ -12,7 +10,7 @@ from textcnn.analysis.evaluation import Evaluation, evaluate
 from textcnn.classifier import Classifier
 from textcnn.data import limits
 from textcnn.data.dataset import Dataset
-from textcnn.data.reading import ReadOptions, read_labelled
+from textcnn.data.reading import ReadOptions
 from textcnn.messages import UserError
 from textcnn.runs import archive
 from textcnn.runs.run import INFO, Run
@@ -36,30 +34,15 @@ def vetted(path: Path, folder: Path) -> Run:
 
 def read_exam(file: Path, options: ReadOptions, runs: Sequence[Run]) -> Dataset:
     """One reading for all: by the columns that the runs learnt from, if they all name the same."""
-    if len(learnt := {run.columns for run in runs}) == 1:
-        [(text, label)] = learnt
-        with suppress(UserError):  # the file has other columns
-            chosen = replace(options, text=options.text or text, label=options.label or label)
-            return _read(file, chosen, runs)
-    return _read(file, options, runs)
-
-
-def _read(file: Path, options: ReadOptions, runs: Sequence[Run]) -> Dataset:
-    dataset = read_labelled(file, options)
-    if dataset.multi_label and not any(run.info.multi_label for run in runs):
-        # A class such as "Food, drink" looks like two labels in a small file.
-        return read_labelled(file, replace(options, label_separator=""))
-    return dataset
+    learnt = {run.columns for run in runs}
+    multi_label = any(run.info.multi_label for run in runs)
+    return new_labels.read_for(multi_label, file, options, *(learnt if len(learnt) == 1 else ()))
 
 
 def mark(run: Run, exam: Dataset) -> Evaluation:
     classifier = Classifier(run)
     if exam.multi_label and not classifier.model.multi_label:
-        raise UserError(
-            "{name} gives some texts several labels or none, and this model gives each text "
-            "one. Use a file with one label for each text.",
-            name=exam.name,
-        )
+        raise UserError("This model gives each text one label, and the file gives several.")
     aligned = new_labels.align(classifier.model, exam, {})
     return evaluate(
         classifier.pooler, exam.texts, classifier.tokenizer.corpus(exam.texts), *aligned
