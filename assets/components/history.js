@@ -13,7 +13,7 @@ function onClick(event) {
   const isMenu = event.target.closest?.("a[href]");
   click = { from: location.href, mayStep: !isMenu, stepped: false };
 }
-addEventListener("pointerdown", onClick, true);
+for (const name of ["pointerdown", "click"]) addEventListener(name, onClick, true);
 addEventListener("keydown", (event) => /^(Enter| |Arrow.*)$/.test(event.key) && onClick(event), true);
 for (const name of ["input", "popstate"]) addEventListener(name, () => (click = null), true);
 

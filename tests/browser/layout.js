@@ -11,32 +11,43 @@
     return `"${(node.data ?? node.value).trim().slice(0, 40)}" (${name})`;
   };
 
+  // The boxes around an element that hide what sticks out, the nearest first, and what it floats in.
+  const surroundings = new Map();
+  function around(box) {
+    if (!surroundings.has(box)) {
+      const { overflowX, overflowY, display, position } = getComputedStyle(box);
+      const outer = box === root || position === "fixed" ? { frames: [] } : around(box.parentElement);
+      const open = overflowX === "visible" && overflowY === "visible";
+      const frames = open || ["inline", "contents"].includes(display) || box.ownerSVGElement
+        ? outer.frames
+        : [{ box, overflowX, overflowY, edge: box.getBoundingClientRect() }, ...outer.frames];
+      const layer = ["fixed", "sticky"].includes(position) ? box : outer.layer;
+      surroundings.set(box, { frames, layer });
+    }
+    return surroundings.get(box);
+  }
+
   // The part of a line that shows, and the first box that cuts it off for good.
   function visiblePart(line, element) {
     let { left, right, top, bottom } = line;
     let cutBy = null;
-    let layer = null;
-    for (let box = element; box; box = box === root ? null : box.parentElement) {
-      const style = getComputedStyle(box);
-      if (["fixed", "sticky"].includes(style.position)) layer ??= box;
-      if (style.overflow === "visible" || ["inline", "contents"].includes(style.display)) continue;
-      if (box instanceof SVGElement && box.ownerSVGElement) continue;
-      const edge = box.getBoundingClientRect();
+    const { frames, layer } = around(element);
+    for (const { box, edge, overflowX, overflowY } of frames) {
       if (edge.height <= 1) return null; // folded away, or only for screen readers
       const stuck = (overflow) => ["hidden", "clip"].includes(overflow);
       const across = Math.max(edge.left - left, right - edge.right) > SLACK;
       const down = Math.max(edge.top - top, bottom - edge.bottom) > line.height / 3;
       // The page itself must not scroll sideways.
-      if ((across && (box === root || stuck(style.overflowX))) || (down && stuck(style.overflowY))) {
+      if ((across && (box === root || stuck(overflowX))) || (down && stuck(overflowY))) {
         cutBy ??= box;
       }
-      if (style.overflowX !== "visible") {
+      if (overflowX !== "visible") {
         [left, right] = [Math.max(left, edge.left), Math.min(right, edge.right)];
       }
-      if (style.overflowY !== "visible" && box !== root) {
+      if (overflowY !== "visible" && box !== root) {
         [top, bottom] = [Math.max(top, edge.top), Math.min(bottom, edge.bottom)];
       }
-      if (right <= left || bottom <= top || style.position === "fixed") break;
+      if (right <= left || bottom <= top) break;
     }
     return { left, right, top, bottom, cutBy, layer };
   }

@@ -24,6 +24,7 @@ def unreadable(tab, widths=WIDTHS):
                 break
         faults += [f"{width} px, {fault}" for fault in found[:_SHOWN]]
     page.set_viewport_size(before)
+    tab.idle()
     return faults
 
 

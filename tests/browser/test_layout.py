@@ -32,26 +32,19 @@ def test_the_check_finds_each_kind_of_fault_and_nothing_else(browser):
         assert kinds(SOUND) == []
 
 
-@pytest.fixture(scope="module", params=[False, True], ids=["2 classes", "77 classes"])
-def many(request):
-    return request.param
-
-
-@pytest.fixture(scope="module")
-def address(many, trained, reviews):
-    dataset = many_intents() if many else reviews
-    assert len(dataset.classes) == (77 if many else 2)
+@pytest.mark.parametrize("classes", [2, 77])
+def test_every_text_on_every_page_can_be_read(tab, trained, reviews, classes):
+    dataset = reviews if classes == 2 else many_intents()
+    assert len(dataset.classes) == classes
     runs = [trained(dataset, f"{dataset.name}, seed {seed}", seed=seed) for seed in (21, 22)]
     compared = " ".join(run.id for run in runs)
-    return {"run": runs[0].id, "dataset": runs[0].dataset_id, "compared": compared}
+    tab.open(run=runs[0].id, dataset=runs[0].dataset_id, compared=compared)
 
-
-@pytest.mark.parametrize("name", PAGES)
-def test_every_text_can_be_read(tab, address, many, name):
-    """With many classes, the harder case, on each of the page's tabs too."""
-    tabs = tab.open(name, **address).get_by_role("tab")
-    faults = unreadable(tab)
-    for each in tabs.all()[1:] if many else ():
-        each.click()
-        faults += [f"{each.inner_text()}, {fault}" for fault in unreadable(tab)]
+    faults = []
+    for entry in PAGES.values():
+        tabs = tab.go_to(entry.title).get_by_role("tab")
+        faults += [f"{entry.title}, {fault}" for fault in unreadable(tab)]
+        for each in tabs.all()[1:] if classes == 77 else ():  # the harder case
+            each.click()
+            faults += [f"{entry.title}, {each.inner_text()}, {fault}" for fault in unreadable(tab)]
     assert not faults, "\n".join(faults)

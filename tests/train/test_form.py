@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 from safetensors.numpy import load_file, save_file
 
+from textcnn import paths
 from textcnn.config import configure
 from textcnn.data.reading import read_dataset
 from textcnn.messages import Message, language
@@ -137,6 +138,11 @@ def test_a_run_of_another_network_gives_its_reason_and_can_start_again(run):
     labels = {each.label for each in app.button}
     assert "Try it" not in labels
     assert {"Start again", "Start training"} <= labels
+
+    other_page = AppTest.from_file(paths.ROOT / "pages" / "playground.py", default_timeout=60)
+    other_page.query_params["run"] = run.id
+    assert "would answer differently" in notes(other_page.run())
+    assert labelled(other_page.selectbox, "Model").value == run.id
 
 
 def test_values_of_settings_are_translated():
