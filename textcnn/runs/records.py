@@ -122,9 +122,6 @@ class CurvePoint(NamedTuple):
     learning_rate: float
 
 
-Progress = CurvePoint
-
-
 class Epoch(NamedTuple):
     """A whole epoch, or the part of one before Stop."""
 
