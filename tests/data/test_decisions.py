@@ -6,6 +6,7 @@ import pickle
 import pytest
 
 from tests.data.files import CHINESE, ROWS, asked, lines, pairs, read, skipped, upload, zipped
+from textcnn.cli.options import open_training_data
 from textcnn.data import delimited, export, limits, records
 from textcnn.data.reading import Question, ReadOptions, read_dataset, read_texts
 from textcnn.data.report import report
@@ -31,6 +32,14 @@ def test_the_report_has_each_decision_and_then_the_warnings():
         "Rows: 7 training, 1 dev, 2 test, 1 unlabelled, 1 skipped.",
     ]
     assert any(line.startswith("Warning: Dev or test rows whose text") for line in said[8:])
+
+
+def test_commands_that_train_print_the_report(tmp_path, capsys):
+    (tmp_path / "a.csv").write_text(CSV, encoding="utf-8")
+    open_training_data([tmp_path / "a.csv"], None, [tmp_path / "a.csv"], ReadOptions())
+    printed = capsys.readouterr().err
+    assert "Test set: a.csv." in printed
+    assert "Warning: Dev or test rows whose text is also among the training rows: 8." in printed
 
 
 def test_a_question_lists_its_answers_and_survives_another_process():

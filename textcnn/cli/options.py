@@ -30,26 +30,21 @@ def _reading(*names: str, help: str) -> Any:
 
 Dev = Annotated[list[Path] | None, _reading(help="Chooses the best epoch; else a held-out tenth.")]
 Test = Annotated[list[Path] | None, _reading(help="Scored once at the end; else a held-out tenth.")]
-Text = Annotated[list[str] | None, _reading(help="The text column; repeat it to join several.")]
-Label = Annotated[list[str] | None, _reading(help="The label column; repeat it for several.")]
-LabelSeparator = Annotated[str | None, _reading(help="What stands between several labels.")]
-Encoding = Annotated[str | None, _reading(help="Such as utf-8 or gbk.")]
-Sheet = Annotated[str | None, _reading(help="The sheet of a workbook.")]
-ClassNames = Annotated[
-    Path | None, _reading(help="A file that names numbered classes, one a line.")
-]
-Header = Annotated[
-    bool | None, _reading("--header/--no-header", help="Whether row 1 names columns.")
-]
 _READING = {
-    "text": Text,
-    "label": Label,
-    "label_separator": LabelSeparator,
+    "text": Annotated[
+        list[str] | None, _reading(help="The text column; repeat it to join several.")
+    ],
+    "label": Annotated[list[str] | None, _reading(help="The label column; repeat it for several.")],
+    "label_separator": Annotated[str | None, _reading(help="What stands between several labels.")],
     "separator": Annotated[str | None, _reading(help="What stands between columns, such as _!_.")],
-    "encoding": Encoding,
-    "sheet": Sheet,
-    "class_names": ClassNames,
-    "header": Header,
+    "encoding": Annotated[str | None, _reading(help="Such as utf-8 or gbk.")],
+    "sheet": Annotated[str | None, _reading(help="The sheet of a workbook.")],
+    "class_names": Annotated[
+        Path | None, _reading(help="A file that names numbered classes, one a line.")
+    ],
+    "header": Annotated[
+        bool | None, _reading("--header/--no-header", help="Whether row 1 names columns.")
+    ],
     "multiline": Annotated[
         bool | None,
         _reading("--multiline/--no-multiline", help="Whether a quoted cell may span lines."),
@@ -112,26 +107,6 @@ def settings_of(pairs: list[str] | None, **named: Any) -> dict[str, Any]:
     given = dict(map(key_and_value, pairs or []))
     given |= {name: value for name, value in named.items() if value is not None}
     return {name: parse_setting(name, value) for name, value in given.items()}
-
-
-def read_options(
-    text: list[str] | None,
-    label: list[str] | None,
-    label_separator: str | None,
-    encoding: str | None,
-    sheet: str | None,
-    class_names: Path | None,
-    header: bool | None,
-) -> ReadOptions:
-    return ReadOptions(
-        tuple(text or ()),
-        tuple(label or ()),
-        label_separator,
-        encoding,
-        sheet,
-        class_names or (),
-        header,
-    )
 
 
 def open_dataset(
