@@ -22,7 +22,7 @@ from textcnn.data.dataset import Dataset, Split, Unlabelled
 from textcnn.data.splits import hold_out
 from textcnn.text.tokenizer import cut_dataset, language_of
 from textcnn.training.job import encodings_folder
-from textcnn.training.teacher import fit_head
+from textcnn.training.teacher import fit_head, label
 from textcnn.vectors.catalogue import recommended
 from textcnn.vectors.encoder import Encoder, obtain
 
@@ -72,7 +72,10 @@ def teacher(dataset: Dataset, seed: int) -> Iterator[tuple[str, float]]:
     encodings = Encoder(name).encode(dataset.texts, encodings_folder(dataset))
     train, test = dataset.rows(Split.TRAIN), dataset.rows(Split.TEST)
     head = fit_head(encodings[train], dataset.targets[train], len(dataset.classes))
-    yield "teacher", scores(dataset, head(encodings[test]).argmax(1)).accuracy
+    yield "encoder alone", scores(dataset, head(encodings[test]).argmax(1)).accuracy
+    rows = np.r_[train, test]
+    said = label(dataset, [dataset.texts[row] for row in rows], encodings[rows])
+    yield "teacher", scores(dataset, said.argmax(1)).accuracy
 
 
 def rare(whole: Dataset, scored: Split, seed: int) -> Iterator[tuple[str, float]]:
@@ -81,13 +84,11 @@ def rare(whole: Dataset, scored: Split, seed: int) -> Iterator[tuple[str, float]
         whole, classes=("others", "rare"), targets=np.int64(whole.targets == whole.targets.max())
     )
     order = np.random.default_rng(seed).permutation(whole.rows(Split.TRAIN))
-    labelled = [
-        order[whole.targets[order] == label][:rows] for label, rows in enumerate((1550, 40))
-    ]
+    labelled = [order[whole.targets[order] == rare][:rows] for rare, rows in enumerate((1550, 40))]
     rows = whole.rows(scored)
     if scored is Split.DEV:
         rows = np.r_[rows, np.setdiff1d(order, np.concatenate(labelled))[::2]]
-    common, others = (rows[whole.targets[rows] == label] for label in range(2))
+    common, others = (rows[whole.targets[rows] == rare] for rare in range(2))
     rows = np.r_[common, others[: round(len(common) * 40 / 1550)]]
     dataset = subset(whole, np.concatenate(labelled), rows)
     yield "default", ours(dataset, seed=seed).macro_f1

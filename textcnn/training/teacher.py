@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -12,10 +12,11 @@ from textcnn.config import RunConfig
 from textcnn.data.dataset import Dataset, Split
 from textcnn.data.splits import copy_groups
 from textcnn.messages import UserError
+from textcnn.text.tokenizer import language_of
 from textcnn.vectors.encoder import Encoder
 from textcnn.vectors.sources import further_texts
 
-_COST = 10.0  # scikit-learn's C, for encodings of length 1
+_COST = 3.0  # scikit-learn's C, for encodings of length 1
 
 
 class Taught(NamedTuple):
@@ -47,17 +48,32 @@ def teach(
             "rows with an empty label, name a file in the setting unlabelled, or train without it.",
             name=dataset.name,
         )
-    rows = dataset.rows(Split.TRAIN)
-    labelled = [dataset.texts[row] for row in rows.tolist()]
+    labelled = [dataset.texts[row] for row in dataset.rows(Split.TRAIN).tolist()]
     encodings = encoder.encode([*labelled, *texts], cache, progress, should_stop)
     if encodings is None:
         return None
-    head = fit_head(encodings[: len(rows)], dataset.targets[rows], len(dataset.classes))
-    return Taught(texts, head(encodings[len(rows) :]), encoder.key)
+    return Taught(texts, label(dataset, [*labelled, *texts], encodings), encoder.key)
+
+
+def label(dataset: Dataset, texts: list[str], encodings: np.ndarray) -> np.ndarray:
+    """Probabilities for the texts that follow the data set's training texts.
+
+    The head sees the words too. On encodings alone it falls behind the TextCNN as labels grow.
+    """
+    from scipy import sparse
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    targets = dataset.targets[dataset.rows(Split.TRAIN)]
+    tokens = r"[a-z0-9]+|\S" if language_of(texts) == "zh" else r"\w+|\S"
+    words = TfidfVectorizer(token_pattern=tokens, ngram_range=(1, 2), sublinear_tf=True)
+    counts = words.fit(texts[: len(targets)]).transform(texts)
+    features = sparse.hstack([encodings - encodings.mean(0), counts], "csr", np.float32)
+    head = fit_head(features[: len(targets)], targets, len(dataset.classes))
+    return head(features[len(targets) :])
 
 
 def fit_head(
-    encodings: np.ndarray, targets: np.ndarray, classes: int, cost: float = _COST
+    encodings: Any, targets: np.ndarray, classes: int, cost: float = _COST
 ) -> Callable[[np.ndarray], np.ndarray]:
     """Logistic regression: a function from encodings to probabilities [text, class]."""
     from sklearn.linear_model import LogisticRegression
@@ -74,8 +90,8 @@ def fit_head(
         varying = np.flatnonzero((counts > 0) & (counts < len(targets)))
         heads = [(fitted(targets[:, label]), label, 1) for label in varying]
 
-    def probabilities(others: np.ndarray) -> np.ndarray:
-        found = np.tile(np.float32(counts / len(targets)), (len(others), 1))
+    def probabilities(others: Any) -> np.ndarray:
+        found = np.tile(np.float32(counts / len(targets)), (others.shape[0], 1))
         for head, columns, own in heads:
             found[:, columns] = head.predict_proba(others)[:, own]
         return found
