@@ -52,9 +52,10 @@ def test_the_run_learns_words_that_no_labelled_text_has(
     dataset = Dataset.from_texts("", reviews.texts, labels) if multi_label else reviews
     held_out = [dataset.texts[row] for row in np.flatnonzero(dataset.split != Split.TRAIN)]
     dataset = with_unlabelled(dataset, [*EXTRA, *EXTRA, *(text.upper() for text in held_out)])
-    run = train_dataset(
-        dataset, tmp_path / "a", "default", SMALL | {"teacher": bert, "patience": 0}
-    )
+    settings, heard = SMALL | {"teacher": bert, "patience": 0}, []
+    run = train_dataset(dataset, tmp_path / "a", "default", settings, heard.append)
+
+    assert 0 < heard[0].done < heard[0].total == len(encoded)
 
     assert run.status.teacher["texts"] == len(EXTRA)
     assert not set(held_out) & {text.lower() for text in encoded}

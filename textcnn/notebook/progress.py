@@ -9,6 +9,7 @@ from textcnn.display import note
 from textcnn.messages import Message
 from textcnn.runs.records import CurvePoint, Epoch
 from textcnn.runs.run import Run
+from textcnn.training.job import Encoded
 
 _SECONDS_BETWEEN_DRAWINGS = 0.4
 
@@ -25,8 +26,10 @@ class Lines:
         for remark in remarks:
             note(remark)
 
-    def hear(self, event: CurvePoint | Epoch) -> None:
-        if isinstance(event, Epoch):
+    def hear(self, event: Encoded | CurvePoint | Epoch) -> None:
+        if isinstance(event, Encoded):
+            note(_reading(event))
+        elif isinstance(event, Epoch):
             note(summary.epoch_line(event))
 
     def finish(self, run: Run) -> None:
@@ -46,11 +49,16 @@ class Curves:
 
         from textcnn.notebook.views import Training
 
+        self._remarks = remarks
         self._training, self._drawn = Training(remarks), time.monotonic()
         self._output = display(self._training, display_id=True)
 
-    def hear(self, event: CurvePoint | Epoch) -> None:
-        self._training.events.append(event)
+    def hear(self, event: Encoded | CurvePoint | Epoch) -> None:
+        if isinstance(event, Encoded):
+            self._training.remarks = [*self._remarks, _reading(event)]
+        else:
+            self._training.remarks = self._remarks
+            self._training.events.append(event)
         if time.monotonic() > self._drawn + _SECONDS_BETWEEN_DRAWINGS:
             self._output.update(self._training)
             self._drawn = time.monotonic()
@@ -58,3 +66,7 @@ class Curves:
     def finish(self, run: Run) -> None:
         self._training.run = run
         self._output.update(self._training)
+
+
+def _reading(event: Encoded) -> Message:
+    return Message("The teacher has read {done:,} of {total:,} texts.", **event._asdict())

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -32,7 +33,15 @@ from textcnn.training.trainer import Examples, Trainer
 
 _SECONDS_BETWEEN_SAVES = 2.0
 
-Listener = Callable[[CurvePoint | Epoch], None]
+
+class Encoded(NamedTuple):
+    """How many texts a teacher has read."""
+
+    done: int
+    total: int
+
+
+Listener = Callable[[Encoded | CurvePoint | Epoch], None]
 
 
 def split_examples(dataset: Dataset, corpus: Corpus) -> dict[Split, Examples]:
@@ -90,9 +99,9 @@ def train_run(
 
     `dataset` is the whole of that of which the run's folder has only the labelled rows.
     """
-    job = _Job(run, most_weights, lambda: run.stop_requested or should_stop())
+    job = _Job(run, most_weights, listener, lambda: run.stop_requested or should_stop())
     try:
-        job.train(listener, dataset)
+        job.train(dataset)
     except _StoppedEarlyError:
         job.update(state=State.STOPPED)
     except Exception as error:
@@ -120,15 +129,21 @@ class _StoppedEarlyError(Exception):
 
 
 class _Job:
-    def __init__(self, run: Run, most_weights: int, should_stop: Callable[[], bool]) -> None:
-        self._should_stop = should_stop
+    def __init__(
+        self,
+        run: Run,
+        most_weights: int,
+        listener: Listener | None,
+        should_stop: Callable[[], bool],
+    ) -> None:
+        self._tell, self._should_stop = listener or (lambda event: None), should_stop
         self.run, self.status, self._most_weights = run, Status(), most_weights
 
     def update(self, **changes: object) -> None:
         self.status = replace(self.status, **changes)  # type: ignore[arg-type]
         self.run.write_status(self.status)
 
-    def train(self, listener: Listener | None, dataset: Dataset | None) -> None:
+    def train(self, dataset: Dataset | None) -> None:
         run, should_stop, started = self.run, self._should_stop, time.perf_counter()
         self.update(state=State.RUNNING)
         (run.folder / QUEUED).unlink(missing_ok=True)
@@ -142,8 +157,7 @@ class _Job:
         try:
             for event in trainer.run(should_stop):
                 run.append(event)
-                if listener:
-                    listener(event)
+                self._tell(event)
                 if isinstance(event, Epoch):
                     self.status = replace(self.status, epochs=self.status.epochs + 1)
                     if recorder:
@@ -221,8 +235,9 @@ class _Job:
         from textcnn.training.teacher import teach
 
         def progress(done: int, total: int) -> None:
-            if done - self.status.encoded[0] >= total / 100:
+            if done - self.status.encoded[0] >= total / 20:
                 self.update(encoded=(done, total))
+                self._tell(Encoded(done, total))
 
         config = self.run.info.config
         taught = teach(dataset, config, device, cache, progress, self._should_stop)

@@ -17,6 +17,7 @@ from textcnn.vectors.encoder import Encoder
 from textcnn.vectors.sources import further_texts
 
 _COST = 3.0  # scikit-learn's C, for encodings of length 1
+_SHARPNESS = 4  # one over the temperature
 
 
 class Taught(NamedTuple):
@@ -69,7 +70,22 @@ def label(dataset: Dataset, texts: list[str], encodings: np.ndarray) -> np.ndarr
     counts = words.fit(texts[: len(targets)]).transform(texts)
     features = sparse.hstack([encodings - encodings.mean(0), counts], "csr", np.float32)
     head = fit_head(features[: len(targets)], targets, len(dataset.classes))
-    return head(features[len(targets) :])
+    return _sharpened(head(features[len(targets) :]), targets)
+
+
+def _sharpened(probabilities: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """A head on few labels is far less sure than it is right, and flat targets teach little."""
+    logs = np.log(np.clip(probabilities, 1e-6, 1))
+    if targets.ndim > 1:
+        logs -= np.log(np.clip(1 - probabilities, 1e-6, 1))
+        # The head was fitted as if every label were common. Give each as often as it occurs.
+        for number, share in enumerate(targets.mean(0).tolist()):
+            if 0 < share < 1:
+                low, high = np.quantile(
+                    logs[:, number], np.clip([1 - 1.1 * share, 1 - 0.9 * share], 0, 1)
+                )
+                logs[:, number] -= np.clip(0, low, high)
+    return metrics.probabilities(logs * _SHARPNESS, targets.ndim > 1)
 
 
 def fit_head(
