@@ -21,7 +21,7 @@ SEEDS = 5
 def check(lesson: Lesson, language: str, home: Path) -> bool:
     experiment = Experiment(replace(lesson, seeds=SEEDS))
     if missing := experiment.missing_downloads():
-        print(f"{lesson.id} {language}: first run `textcnn fetch {missing[0].name}`")
+        print(f"{lesson.id} {language}: first run `textcnn fetch {missing[0][0].name}`")
         return False
     started = time.process_time()
     study = experiment.create(Workspace(home, home))

@@ -90,4 +90,4 @@ def test_a_teacher_reads_unlabelled_texts_that_out_does_not_get(textcnn, order_c
     outcome = textcnn("study", order_csv, *TINY, *options, "--json")
     assert [each["error"] for each in outcome.json] == [None, None]
     assert "20" in outcome.err.partition("Runs:")[0]  # what the reader decided
-    assert not list(out.rglob("unlabelled*"))
+    assert not [*out.rglob("unlabelled*"), *out.rglob("encodings*")]

@@ -73,7 +73,8 @@ def test_a_lesson_knows_what_it_must_download(monkeypatch):
         monkeypatch.setattr(module, "is_present", lambda name: False)
     for name, language in product([*PRETRAINED, "9-rivals"], ("en", "zh")):
         experiment = Experiment(read_lesson(LESSONS[name], language))
-        assert experiment.missing_downloads() == [catalogue.recommended(language)]
+        source = catalogue if name == "5-vectors" else encoder
+        assert experiment.missing_downloads() == [(catalogue.recommended(language), source)]
     assert Experiment(read_lesson(LESSONS["1-words"], "en")).missing_downloads() == []
 
 

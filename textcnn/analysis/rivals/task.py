@@ -1,9 +1,9 @@
 """What a rival is given, and what it returns."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from textcnn.text.tokenizer import language_of
 
 _TEXTS_AT_ONCE = 10_000
 
+T = TypeVar("T")
 OfRows = Callable[[np.ndarray], np.ndarray]
 
 
@@ -50,6 +51,15 @@ class Task:
         scores = metrics.score(decisions, self.dataset.targets[self.dev], self.classes)
         by_f1 = metrics.accuracy_misleads(self.dataset.targets[self.train], self.classes)
         return scores.macro_f1 if by_f1 else scores.accuracy
+
+    def best(self, models: Iterable[T], dev_scores: Callable[[T], np.ndarray]) -> T:
+        """Each model takes longer to fit than the last, so the search ends once dev gets worse."""
+        tried: dict[float, T] = {}
+        for model in models:
+            tried.setdefault(merit := self.merit(dev_scores(model)), model)
+            if merit < max(tried):
+                break
+        return tried[max(tried)]
 
     def fitted(self, scores: OfRows, size: int) -> Fitted:
         """From a model's scores [text, class] to its decisions."""

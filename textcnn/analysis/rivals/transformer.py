@@ -1,14 +1,15 @@
-"""A pretrained sentence encoder, frozen, under a linear layer."""
+"""A pretrained sentence encoder, frozen, under the linear head that a teacher has."""
 
 import numpy as np
+from scipy.special import logit
 
-from textcnn.analysis.rivals.linear import best_machine
 from textcnn.analysis.rivals.task import Fitted, Task
 from textcnn.data.dataset import Split
+from textcnn.training.teacher import fit_head
 from textcnn.vectors import catalogue
 from textcnn.vectors.encoder import Encoder
 
-COSTS = (0.3, 1.0, 10.0, 100.0)
+COSTS = (10.0, 100.0, 1000.0)
 
 
 def fit(task: Task) -> Fitted:
@@ -26,6 +27,12 @@ def fit(task: Task) -> Fitted:
         encoded += len(rows)
         return found
 
-    weights, bias = best_machine(task, encode(task.train), encode(task.dev), COSTS)
-    size = sum(each.nbytes for each in (weights, *encoder.network.parameters()))
-    return task.fitted(lambda rows: encode(rows) @ weights + bias, size)
+    train, dev, targets = encode(task.train), encode(task.dev), task.dataset.targets[task.train]
+    heads = (fit_head(train, targets, task.classes, cost=cost) for cost in COSTS)
+    head = task.best(heads, lambda each: _logits(each(dev)))
+    weights = encoder.network.num_parameters() + task.classes * (train.shape[1] + 1)
+    return task.fitted(lambda rows: _logits(head(encode(rows))), train.itemsize * weights)
+
+
+def _logits(probabilities: np.ndarray) -> np.ndarray:
+    return logit(probabilities.clip(1e-6, 1 - 1e-6))

@@ -186,4 +186,5 @@ def disagreement_table(
 
     titles = _("Text"), _("Label"), *(shorten(str(name), 40) for name in names)
     head = tag("thead", tag("tr", (tag("th", title) for title in titles)))
-    return tag("table.lab-table.cmp-texts", head, tag("tbody", (row(int(at)) for at in places)))
+    body = tag("tbody", (row(int(at)) for at in places))
+    return tag("div.cmp-scroll", tag("table.lab-table.cmp-texts", head, body))

@@ -12,7 +12,7 @@ from textcnn.ui import jobs
 from textcnn.ui.components import show_html
 from textcnn.ui.errors import advice_on, show_error
 from textcnn.ui.home import current_workspace
-from textcnn.ui.train.vector_picker import show_download
+from textcnn.ui.train.download import show_download
 from textcnn.vectors import catalogue, encoder
 from textcnn.workspace.rivals import train_apart
 
@@ -49,7 +49,7 @@ def offer_rivals(names: Collection[str], runs: Sequence[Run]) -> None:
                 continue
             with st.popover(title, icon=":material/download:"):
                 show_html(views.note(_("This rival first needs {name}.", name=needed.title)))
-                show_download(needed)
+                show_download(needed, source=encoder)
 
 
 def _key(name: str, runs: Sequence[Run]) -> tuple[object, ...]:

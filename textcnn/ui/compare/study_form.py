@@ -40,7 +40,7 @@ from textcnn.workspace.studies_design import plan_study
 _OWN = "own"
 _FOLDS = (0, 3, 5, 10)
 _MOST_TYPED = 1000
-_ASKED_ELSEWHERE = {"mode", "vectors", "word2vec", "unlabelled", "epochs"}
+_ASKED_ELSEWHERE = {"mode", "vectors", "word2vec", "unlabelled", "teacher", "epochs"}
 _SUGGESTED = {"widths": "1, 3, 3+4+5", "filters": "10, 100", "dropout": "0, 0.5", "seed": "0, 100"}
 
 

@@ -27,7 +27,7 @@ from textcnn.ui.lessons.worksheet import ask_guesses, change_sheet, take_notes
 from textcnn.ui.navigation import page_button
 from textcnn.ui.progress import show_turn
 from textcnn.ui.settings_form import setting_text
-from textcnn.ui.train.vector_picker import show_download
+from textcnn.ui.train.download import show_download
 from textcnn.workspace.lessons.experiment import Experiment, Result
 from textcnn.workspace.lessons.files import Lesson, lesson_paths, read_lesson
 from textcnn.workspace.lessons.worksheet import Worksheet, load_worksheet
@@ -110,9 +110,10 @@ def _offer(experiment: Experiment, standing: Standing | None, sheet: Worksheet) 
     finished = standing and standing.state is State.FINISHED
     with st.container(horizontal=True, vertical_alignment="center"):
         if not finished and (missing := experiment.missing_downloads()):
+            entry, source = missing[0]
             with st.container(width=280):
-                show_download(missing[0])
-            first = _("This lesson first needs the pretrained model {name}.", name=missing[0].title)
+                show_download(entry, source=source)
+            first = _("This lesson first needs the pretrained model {name}.", name=entry.title)
             show_html(views.note(first))
             return
         label = _("Finish the experiment") if standing else _("Run the experiment")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from types import ModuleType
 from typing import NamedTuple
 
 import numpy as np
@@ -41,16 +42,18 @@ class Experiment:
         plan = Plan(base, variants, 1, folds=0, ready="", vectors={}, notes=(), name=lesson.title)
         return plan.repeated(lesson.seeds)
 
-    def missing_downloads(self) -> list[catalogue.Entry]:
-        """The catalogue's vectors and encoders that it needs, and that are not here."""
-        configs, names = self.lesson.configs, catalogue.CATALOGUE.keys()
-        encoders = {config.teacher for config in configs}
+    def missing_downloads(self) -> list[tuple[catalogue.Entry, ModuleType]]:
+        """What it needs of the catalogue and lacks, each with the module that obtains it."""
+        encoders = {config.teacher for config in self.lesson.configs}
         if "transformer" in self.lesson.rivals:
             encoders.add(catalogue.recommended(self.plan.base.language).name)
-        missing = {name for name in names & encoders if not encoder.is_present(name)}
-        vectors = names & {config.vectors for config in configs}
-        missing |= {name for name in vectors if not catalogue.is_present(name)}
-        return list(map(catalogue.entry, sorted(missing)))
+        needed = {encoder: encoders, catalogue: {config.vectors for config in self.lesson.configs}}
+        return [
+            (catalogue.entry(name), source)
+            for source, names in needed.items()
+            for name in sorted(names & catalogue.CATALOGUE.keys())
+            if not source.is_present(name)
+        ]
 
     def find(self, workspace: Workspace) -> Study | None:
         return find_planned(workspace, self.plan)
