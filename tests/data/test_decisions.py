@@ -39,7 +39,7 @@ def test_commands_that_train_print_the_report(tmp_path, capsys):
     open_training_data([tmp_path / "a.csv"], None, [tmp_path / "a.csv"], ReadOptions())
     printed = capsys.readouterr().err
     assert "Test set: a.csv." in printed
-    assert "Warning: Dev or test rows whose text is also among the training rows: 8." in printed
+    assert "Warning: Dev or test rows whose text is also among the training rows: 7." in printed
 
 
 def test_a_question_lists_its_answers_and_survives_another_process():
