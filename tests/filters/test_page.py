@@ -121,7 +121,7 @@ def test_the_table_sorts_searches_and_marks(tab, model, pooled):
 
     page.get_by_role("textbox", name="Which filters detect").fill("quite bad <b>")
     tab.expect(page.get_by_text("the model does not know: <, b, >")).to_be_visible()
-    lifts = model.trace("quite bad <b>").pooled - pooled.mean(0)
+    lifts = np.maximum(model.trace("quite bad <b>").pooled - pooled.mean(0), 0)
     matches, order = lifts * model.model.layers.output.numpy()[0], listed(page)
     assert order[0] == matches.argmax()
     assert numbers(rows.locator(".match")) == pytest.approx(matches[order], abs=0.006)

@@ -1,6 +1,7 @@
 """The small models that train by themselves on first start."""
 
 import threading
+from dataclasses import replace
 
 from textcnn import paths
 from textcnn.config import configure
@@ -17,6 +18,8 @@ _RECIPE = configure(
     "legible", focus=0.15, dropout=0.3, word_dropout=0, adversarial=0.2, dim=48, vector_scale=0.03,
     learning_rate=0.002, batch_size=32, epochs=13, patience=0, device="cpu",
 )  # fmt: skip
+# In English, filters of one word learn lists of rare words that nobody could name.
+_WIDTHS = {"en": (2, 3, 4), "zh": (1, 2, 3, 4)}
 _checking = threading.Lock()  # or one page might delete the run that another has just queued
 
 
@@ -61,4 +64,5 @@ def _demo(workspace: Workspace, language: str, retry: bool) -> Run:
 
     sample, name = _SAMPLES[language]
     dataset_id = workspace.add_dataset(load_sample(sample))
-    return workspace.submit(dataset_id, _RECIPE, name, run_id=DEMOS[language], preset="legible")
+    config = replace(_RECIPE, widths=_WIDTHS[language])
+    return workspace.submit(dataset_id, config, name, run_id=DEMOS[language], preset="legible")

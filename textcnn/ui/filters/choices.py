@@ -43,7 +43,9 @@ class Page:
     @property
     def switches(self) -> Switches:
         """Kept with the run, not in the address, where Back would undo them."""
-        return read_switches(current_workspace(), self.classifier.run)
+        stored = read_switches(current_workspace(), self.classifier.run)
+        # A class's demo can be trained again, with fewer filters, under a student's switches.
+        return Switches(stored.off.intersection(self.features), stored.refit)
 
     def switch_off(self, off: frozenset[int], refit: bool | None = None) -> None:
         """Just these filters."""
@@ -63,10 +65,10 @@ class Page:
                 state.remember(filter=None)
             case {"family": number}:
                 OPENED.set(OPENED.get() ^ {number})
-            case {"switch": number} if number in self.features:
+            case {"switch": number}:
                 self.switch_off(off ^ {number})
             case {"switch_all": numbers}:
-                members = set(numbers).intersection(self.features)
+                members = set(numbers)
                 self.switch_off(off - members if members <= off else off | members)
             case {"restore": True}:
                 self.switch_off(frozenset())

@@ -17,14 +17,14 @@ from textcnn.ui.words.source import Source
 NEIGHBOURS, MOVED, NEIGHBOURS_IN_BRIEF, NEIGHBOURS_ON_MAP = 10, 30, 3, 6
 MOMENTS = {"before": N_("Before training"), "after": N_("After training")}
 _METHODS = {"pca": "PCA", "t-sne": "t-SNE"}
-_AMONG: Choice[int | None] = Choice("among", None, int | None, of_run=True)
+_AMONG = Choice("among", 0, of_run=True)  # 0 is all of them
 _OTHER, _MOMENT, _METHOD = Choice("other", ""), Choice("moment", "after"), Choice("method", "pca")
 
 
 def neighbours(source: Source, word: str, origin: str | None) -> None:
     change = source.change
-    limits = [None, *(count for count in (10_000, 2000, 500) if count < len(change.after.words))]
-    among = _AMONG.get(limits)
+    limits = [0, *(count for count in (10_000, 2000, 500) if count < len(change.after.words))]
+    among = _AMONG.get(limits) or None
     before, after = (
         each.neighbours(word, NEIGHBOURS, among) for each in (change.before, change.after)
     )
@@ -110,9 +110,9 @@ def _similarity(source: Source, word: str) -> None:
         show_html(join(shown), key="words-similarity", on_click=choose)
 
 
-def _among(limits: list[int | None], vocabulary: int) -> None:
-    def name(count: int | None) -> str:
-        if count is None:
+def _among(limits: list[int], vocabulary: int) -> None:
+    def name(count: int) -> str:
+        if not count:
             return _("Among all {count} training words", count=f"{vocabulary:,}")
         return _("Among the {count} commonest", count=f"{count:,}")
 
