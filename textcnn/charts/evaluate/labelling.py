@@ -10,7 +10,7 @@ from textcnn.charts.evaluate.scores import SHOWN_CHARACTERS, chips, model_answer
 from textcnn.charts.markup import Html, shorten, tag
 from textcnn.messages import _
 
-_DIGITS = 9
+_DIGITS = "1234567890"
 
 
 def suggested(words: Html, names: Sequence[str], decision: np.ndarray, chances: np.ndarray) -> Html:
@@ -30,12 +30,12 @@ def keys(
         )  # fmt: skip
 
     classes = [at for at, name in enumerate(names) if names.index(name) == at]  # merged ones once
-    others = len(classes) > _DIGITS or decision.ndim
-    if len(classes) > _DIGITS:  # with fewer, a class keeps its key from text to text
-        classes = sorted(classes, key=lambda at: -chances[at])[:_DIGITS]
+    others = len(classes) > len(_DIGITS) or decision.ndim
+    if len(classes) > len(_DIGITS):  # with fewer, a class keeps its key from text to text
+        classes = sorted(classes, key=lambda at: -chances[at])
     labels = [
-        button(str(key), views.class_chip(names, at), {"label": row, "as": [at]})
-        for key, at in enumerate(classes, 1)
+        button(key, views.class_chip(names, at), {"label": row, "as": [at]})
+        for key, at in zip(_DIGITS, classes, strict=False)
     ]
     actions = [
         button("a", _("Accept"), {"label": row, "as": class_numbers(decision)}, ".selected"),

@@ -55,7 +55,7 @@ def show_next(classifier: Classifier, corrections: Corrections, change: Change) 
 
     how = _(
         "The model is unsure of these, and they differ from each other. Blue words speak for the "
-        "suggestion. Press a key or click to label the first."
+        "suggestion. Press a key or click to label the framed text."
     )
     if not texts:
         how = _("Every unlabelled text is a copy of a labelled one.")
