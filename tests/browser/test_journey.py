@@ -1,5 +1,8 @@
 """A newcomer's whole way, from a first start to Captum's attributions on their own model."""
 
+import json
+import re
+
 import numpy as np
 import pytest
 
@@ -75,10 +78,15 @@ def test_type_upload_train_reload_and_look_inside(watched_tab, tmp_path, languag
             assert np.abs(trace.pooled - value).min() < 0.051
 
         tab.go_to(said("Filters"))
+        page.get_by_text(said("One by one"), exact=True).click()
         first = page.locator(".lab-filter-table tbody tr").first
+        tab.expect(first).to_have_attribute("data-click", re.compile("filter"))
         training = classifier.corpus.take(classifier.dataset.rows(Split.TRAIN))
-        top = top_ngrams(classifier.pooler, training)[int(first.locator("th").inner_text())][0]
-        assert "".join(first.locator("mark").inner_text().lower().split()) == "".join(top.words)
+        number = json.loads(first.get_attribute("data-click"))["filter"]
+        tops = {"".join(each.words) for each in top_ngrams(classifier.pooler, training)[number]}
+        assert tops & {
+            "".join(each.lower().split()) for each in first.locator("mark").all_inner_texts()
+        }
 
         tab.go_to(said("Explain"))
         tab.reload()

@@ -38,8 +38,6 @@ def filter_name(number: int) -> str:
 
 
 def class_chip(classes: Sequence[str], index: int) -> Html:
-    if isinstance(classes, str):
-        return chip(classes, theme.class_colour(index))
     return chip(classes[index], theme.class_colour(index, classes))
 
 

@@ -10,10 +10,9 @@ from textcnn.config import SETTINGS, START, RunConfig, parse_setting
 from textcnn.messages import N_, UserError, _
 from textcnn.ui.choices import Choice
 from textcnn.ui.inert import plain
-from textcnn.workspace.studies.plan import value_text
+from textcnn.workspace.studies.plan import value_name
 
-# Marked as values, since "words" or "off" alone is translated otherwise. Names such as adam stay.
-_VALUE = "value|"
+# What `value_name` translates. "words" or "off" alone means other things; names such as adam stay.
 _TRANSLATED_VALUES = {
     N_("value|on"), N_("value|off"), N_("value|auto"), N_("value|rand"), N_("value|static"),
     N_("value|non-static"), N_("value|multichannel"), N_("value|corpus"), N_("value|full"),
@@ -98,8 +97,7 @@ def whole_number(label: str, typed: str, low: int, high: int) -> int:
 
 def setting_text(value: object) -> str:
     """A setting's value in the user's language."""
-    text = ", ".join(map(str, value)) if isinstance(value, tuple) else value_text(value)
-    return _(_VALUE + text).removeprefix(_VALUE) if _VALUE + text in _TRANSLATED_VALUES else text
+    return ", ".join(map(str, value)) if isinstance(value, tuple) else value_name(value)
 
 
 def _choice(name: str, start: RunConfig, key: str) -> Choice[Any]:

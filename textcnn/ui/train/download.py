@@ -19,7 +19,7 @@ def size_text(entry: Entry) -> str:
     return f"{entry.size / 1e9:.1f} GB" if entry.size >= 1e9 else f"{entry.size / 1e6:.0f} MB"
 
 
-def show_download(entry: Entry, key: str = "", *, source: ModuleType = catalogue) -> None:
+def show_download(entry: Entry, *, source: ModuleType = catalogue) -> None:
     """The button, then its progress. `source` is `catalogue` for vectors, or else `encoder`."""
     download = jobs.find(("download", entry.name))
     # One that has ended well since the page looked is seen by the first poll.
