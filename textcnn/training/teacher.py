@@ -100,6 +100,7 @@ def fit_head(
         )
 
     counts = metrics.class_counts(targets, classes)
+    heads: list[tuple[LogisticRegression, Any, Any]]  # each with our columns, and its own
     if targets.ndim == 1:
         heads = [(fitted(targets), counts > 0, slice(None))]
     else:
