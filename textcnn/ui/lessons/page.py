@@ -139,7 +139,7 @@ def _progress(study: Study) -> None:
 
 
 def _show_result(result: Result, sheet: Worksheet) -> None:
-    picture, reading = st.columns([1.2, 1], gap="medium")
+    picture, reading = st.columns([1, 1.15], gap="medium")
     with picture, st.container(gap="xxsmall"):
         exhibits.main_picture(result)
     with reading:
