@@ -12,6 +12,7 @@ from textcnn.messages import _
 from textcnn.model.trace import Bank, Trace
 
 PADDING_MARK = "∅"
+LEAST_WIDTH = 540  # pixels, of a chart with phrases beside it
 _ROW_PIXELS, _POOLED_PIXELS, _FRAME_PIXELS = 22, 110, 40
 _MOST_NUMBERED = 12
 _DOT = {"size": 6, "color": "white", "line": {"width": 1, "color": "black"}}
@@ -63,6 +64,7 @@ def bank_heatmap(trace: Trace, bank: Bank) -> theme.Figure:
     return theme.figure(
         maps, marks, bars, compared, *([_numbers(bank)] if numbered else []),
         height=height + _FRAME_PIXELS,
+        meta={"least_width": LEAST_WIDTH},
         xaxis={
             "range": [features[0] - 0.5, features[-1] + 0.5], "tickformat": "d",
             "tickprefix": "#", "anchor": "y2", **({"dtick": 1} if numbered else {}),

@@ -4,7 +4,7 @@ from itertools import accumulate
 
 from textcnn.analysis.anatomy import bank_of, logit_sum, typed_words
 from textcnn.charts import theme
-from textcnn.charts.anatomy.maps import window_phrase
+from textcnn.charts.anatomy.maps import LEAST_WIDTH, window_phrase
 from textcnn.charts.markup import plotly_text, shorten
 from textcnn.charts.views import filter_name, signed
 from textcnn.messages import _
@@ -60,6 +60,8 @@ def waterfall(trace: Trace, target: int, most: int | None = None) -> theme.Figur
         bars, joints,
         height=_ROW_PIXELS * len(rows) + _FRAME_PIXELS,
         showlegend=False,
+        meta={"least_width": LEAST_WIDTH},
+        margin={"r": 45},  # for the longest bar's number
         xaxis={"range": [low - room, high + room], "zerolinewidth": 2},
         yaxis={
             "range": [len(rows) - 0.5, -0.5], "showgrid": False, "zeroline": False,
