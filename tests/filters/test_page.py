@@ -125,7 +125,9 @@ def test_the_table_sorts_searches_and_marks(tab, model, pooled):
     matches, order = lifts * model.model.layers.output.numpy()[0], listed(page)
     assert order[0] == matches.argmax()
     assert numbers(rows.locator(".match")) == pytest.approx(matches[order], abs=0.006)
-    tab.expect(rows.first.locator(".window mark")).to_contain_text("bad")
+    trace = model.trace("quite bad <b>")
+    window = trace.text[slice(*trace.span(trace.window(order[0])))]
+    tab.expect(rows.first.locator(".window mark")).to_have_text(window)
 
     rows.first.click()
     tab.expect(page.get_by_text("Top n-grams")).to_be_visible()
