@@ -53,7 +53,7 @@ def test_the_corrected_sheet_reads_back_with_the_corrected_labels(header, labels
     options = {"label": header.split(",")} if "1" in header else {}
     dataset = read(header, labels, **options)
     changes = Corrections().relabel(dataset, 0, [2]).exclude(5).rename(dataset, ["a", "b"], "甲")
-    if dataset.multi_label:
+    if dataset.multi_label and not options:  # label1, label2 have no way to say "none"
         changes = changes.relabel(dataset, 1, [])
     fixed = corrected(dataset, changes)
     content = getattr(export, f"to_{suffix}")(sheet(fixed))

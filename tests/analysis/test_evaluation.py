@@ -150,7 +150,7 @@ def test_labels_are_lists_only_for_a_model_that_gives_several():
 def test_several_labels_for_a_model_of_one_are_refused():
     file = Upload("flags.csv", b"text,a,b\nsome words,1,1\nother words,0,1\nmore words,1,0\n")
     with pytest.raises(UserError, match="several labels or none"):
-        new_labels.read_for(random_model(SMALL), file, ReadOptions(label=("a", "b")))
+        new_labels.read_for(False, file, ReadOptions(label=("a", "b")))
 
 
 def test_a_labelled_file_is_read_by_the_columns_learnt_from():

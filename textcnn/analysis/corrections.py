@@ -21,7 +21,7 @@ class Corrections:
     labels: Mapping[int, tuple[int, ...]] = field(default_factory=dict)
     excluded: frozenset[int] = frozenset()
     names: Mapping[int, str] = field(default_factory=dict)  # classes with one name are merged
-    added: Mapping[str, tuple[int, ...]] = field(default_factory=dict)  # by unlabelled text
+    added: dict[str, tuple[int, ...]] = field(default_factory=dict)  # by unlabelled text
 
     def __bool__(self) -> bool:
         return bool(self.labels or self.excluded or self.names or self.added)
@@ -130,7 +130,8 @@ def corrected(dataset: Dataset, corrections: Corrections) -> Dataset:
     )
     if dataset.columns is not None and dataset.label_columns:
         renamed = list(corrections.names)
-        changed = targets[:, renamed].any(1) if dataset.multi_label else np.isin(targets, renamed)
+        hits = targets[:, renamed].sum(1) if dataset.multi_label else np.isin(targets, renamed)
+        changed = hits.astype(bool)
         changed[list(chosen)] = True
         result = with_labels_written(dataset, result, changed, corrections.excluded)
     return result.take(np.delete(np.arange(len(result)), list(corrections.excluded)))
@@ -146,9 +147,10 @@ def _with_training_rows(dataset: Dataset, rows: Unlabelled) -> Dataset:
     }
     arrays = blank | {name: getattr(rows, name) for name in ("ids", "file_index", "lines")}
     columns = dataset.columns
+    joined: dict[str, Any] = {n: np.concatenate([getattr(dataset, n), arrays[n]]) for n in arrays}
     return replace(
         dataset,
         texts=dataset.texts + rows.texts,
         columns=None if columns is None else pa.concat_tables([columns, rows.columns]),
-        **{name: np.concatenate([getattr(dataset, name), arrays[name]]) for name in arrays},
+        **joined,
     )

@@ -145,8 +145,8 @@ class Dataset:
             return self.fingerprint
         digest = hashlib.sha256(json.dumps([self.text_columns, self.label_columns]).encode())
         _hash_texts(digest, spare.texts)
-        for table in self.columns, spare.columns:
-            for name in () if table is None else table.column_names:
+        for table in (each for each in (self.columns, spare.columns) if each is not None):
+            for name in table.column_names:
                 is_hashed = (name,) == self.text_columns
                 _hash_texts(digest, [name, *([] if is_hashed else table[name].to_pylist())])
         for original in self.originals:

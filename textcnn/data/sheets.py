@@ -86,7 +86,7 @@ def _label_cells(targets: np.ndarray, names: Sequence[str], separator: str) -> p
         return pa.array(names, TEXT).take(targets)
 
     def cell(row: np.ndarray) -> str:
-        chosen = [names[at] for at in np.flatnonzero(row)]
+        chosen = [names[at] for at in np.flatnonzero(row).tolist()]
         # An empty cell would be read as a row that nobody has labelled yet.
         plain = chosen and not any(separator in name for name in chosen)
         return separator.join(chosen) if plain else json.dumps(chosen, ensure_ascii=False)

@@ -158,7 +158,9 @@ def _safe_status(status: Status) -> Status:
         state=status.state if status.state in (State.FINISHED, State.FAILED) else State.STOPPED,
         vectors=status.vectors and to_builtins(convert(status.vectors, _Vectors)),
         teacher=status.teacher and to_builtins(convert(status.teacher, _Teacher)),
-        **{n: _safe_message(each) for n, each in vars(status).items() if isinstance(each, Message)},
+        error=_safe_message(status.error),
+        device_reason=_safe_message(status.device_reason),
+        path_reason=_safe_message(status.path_reason),
     )
 
 

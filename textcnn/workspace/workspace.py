@@ -193,8 +193,7 @@ class Workspace:
         dataset = self.dataset(dataset_id)
         name = name.strip() or f"{dataset.name} · {config.mode}"
         wanted = new_info(dataset, config, name[:MOST_NAME_CHARACTERS])
-        columns = {"text_columns": dataset.text_columns, "label_columns": dataset.label_columns}
-        wanted = replace(wanted, dataset=dataset_id, **columns | info)
+        wanted = replace(wanted, dataset=dataset_id, **info)
         self.adopt_dataset(dataset_id)
         with self._lock():
             others = self._readable()

@@ -101,9 +101,10 @@ def slices(classifier: Classifier) -> None:
     scored = judged.evaluation
     place = Place("slices", scored.identity)
     box = _SEARCH.box()
+    store = box.pop("on_change")
 
     def search() -> None:
-        box["on_change"]()
+        store()
         place.restart("search-0" if _SEARCH.get() else "")
 
     left, right = st.columns([1.08, 1])
@@ -114,7 +115,8 @@ def slices(classifier: Classifier) -> None:
             icon=":material/search:",
             label_visibility="collapsed",
             live=True,
-            **box | {"on_change": search},
+            on_change=search,
+            **box,
         ).strip()
         groups = _slices(scored, phrase)
         how = _(
