@@ -72,7 +72,7 @@ def test_type_upload_train_reload_and_look_inside(watched_tab, tmp_path, languag
         tab.expect(page.locator(".lab-verdict")).to_contain_text(best)
 
         tab.go_to(said("Anatomy"))
-        shown = page.locator(".lab-anatomy [data-pooled] text")
+        shown = page.locator(".lab-anatomy [data-pooled] text:not(:empty)")
         tab.expect(shown.first).to_be_visible()
         for value in numbers(shown.all_text_contents()):
             assert np.abs(trace.pooled - value).min() < 0.051
