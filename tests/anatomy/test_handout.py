@@ -78,7 +78,8 @@ def test_the_button_saves_a_file_that_steps_and_plays_offline(tab, browser, work
 
 
 def test_on_a_phone_a_tap_points_and_a_students_activation_is_named(browser, classifier, tmp_path):
-    edited = Classifier(classifier.run, with_gelu(classifier.model))
+    edited = Classifier(classifier.run)
+    edited.model = with_gelu(edited.model)
     edited.info = replace(edited.info, name=HOSTILE)
     path, text = tmp_path / "handout.html", "wba really good wce"
     path.write_text(handout(edited, [text, "quite bad"]), encoding="utf-8")

@@ -26,7 +26,7 @@ class SentenceWidget(anywidget.AnyWidget):
     text = traitlets.Unicode().tag(sync=True)
     _frame = traitlets.Unicode().tag(sync=True)
     _answer = traitlets.Unicode().tag(sync=True)
-    _picture = traitlets.Dict(None, allow_none=True).tag(sync=True)
+    _picture = traitlets.Any().tag(sync=True)  # None while there is nothing to draw
 
     def __init__(self, classifier: "Classifier", text: str = "") -> None:
         super().__init__(text=text, _frame=_frame())
