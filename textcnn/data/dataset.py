@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from textcnn import paths
-from textcnn.messages import Message, UserError
+from textcnn.messages import N_, Message, UserError
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -24,6 +24,8 @@ FACTS, ROWS = "dataset.json", "rows.parquet"
 _ORIGIN = ("ids", "file_index", "lines")
 _ARRAYS = ("split", *_ORIGIN)
 _NAMES = ("classes", "files", "text_columns", "label_columns")
+
+N_("It has no label.")  # format 1 stores this reason for a skipped row
 
 
 class Split(IntEnum):
