@@ -117,7 +117,7 @@ configs = st.builds(
 def test_bulk_gives_the_words_of_single_texts(texts, config):
     cutter = Tokenizer(config)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(chunks, "_BYTES_PER_SLAB", 20)
+        patch.setattr(chunks, "_CHARACTERS_PER_SLAB", 20)
         patch.setattr(corpus, "_TOKENS_PER_SLAB", 3)
         bulk = cutter.corpus(texts)
     expected = [[token.word for token in cutter.tokens(text)] for text in texts]

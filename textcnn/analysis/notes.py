@@ -10,7 +10,7 @@ from textcnn.analysis.reliability import is_unsure
 from textcnn.messages import N_, _
 from textcnn.model.model import Lexicon
 from textcnn.model.trace import Trace
-from textcnn.text.corpus import Corpus
+from textcnn.text.corpus import Corpus, distinct_ids
 
 # Of those that apply to a text, it gets the first.
 NOTES = (None, N_("empty text"), N_("no known word"), N_("unsure"), N_("no label"))
@@ -25,9 +25,14 @@ def note_numbers(
     unsure_below: float,
 ) -> np.ndarray:
     """[text]: each one's place in NOTES."""
-    unsure = is_unsure(confidence(probabilities, decisions), unsure_below)
-    no_label = ~decisions.any(1) if decisions.ndim == 2 else np.zeros_like(empty)
-    return np.select([empty, nothing_known, unsure, no_label], range(1, len(NOTES)))
+    numbers = np.zeros(len(empty), int)
+    if decisions.ndim == 2:
+        numbers[~decisions.any(1)] = NO_LABEL
+    if unsure_below:
+        numbers[is_unsure(confidence(probabilities, decisions), unsure_below)] = UNSURE
+    numbers[nothing_known] = NO_KNOWN_WORD
+    numbers[empty] = EMPTY
+    return numbers
 
 
 def note_number(trace: Trace, unsure_below: float = 0) -> int:
@@ -63,6 +68,10 @@ def known_words(trace: Trace) -> tuple[int, int]:
 
 def nothing_known(lexicon: Lexicon, corpus: Corpus) -> np.ndarray:
     """bool [text]: where `known_words` would find none."""
+    if len(corpus) == 1:  # nearly always settled by its first few tokens
+        tokens = corpus.tokens(0)
+        if any(token in lexicon.ids and token.isalnum() for token in tokens):
+            return np.zeros(1, bool)
     starts, lengths = corpus.offsets[:-1], corpus.lengths
     # Most texts are settled by their first token, which spares looking up all the others.
     lost, some = np.ones(len(corpus), bool), lengths > 0
@@ -81,12 +90,12 @@ def nothing_known(lexicon: Lexicon, corpus: Corpus) -> np.ndarray:
     return lost
 
 
-def _known_and_word(
-    lexicon: Lexicon, words: list[str], ids: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    distinct, which = np.unique(ids, return_inverse=True)
+def _known_and_word(lexicon: Lexicon, words: list[str], ids: np.ndarray) -> np.ndarray:
+    """bool [2, id]"""
+    distinct, facts = distinct_ids(ids, len(words)), np.zeros((2, len(words)), bool)
     used = [words[each] for each in distinct.tolist()]
-    return lexicon.lookup(used).known[which], _are_words(used)[which]
+    facts[:, distinct] = lexicon.knows(used), _are_words(used)
+    return facts[:, ids]
 
 
 def _are_words(tokens: Sequence[str]) -> np.ndarray:

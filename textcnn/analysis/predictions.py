@@ -1,10 +1,12 @@
 """What `Classifier.predict` takes and gives."""
 
 import gc
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import repeat
 from numbers import Real
+from operator import setitem
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 ROWS_SHOWN = 10
+_FEW_CLASSES = 5
 
 
 class _Answer(NamedTuple):
@@ -118,13 +121,22 @@ def predict(pooler: Pooler, texts: Sequence[str], corpus: Corpus, unsure: float)
         else:
             labels = np.array(classes, object)[decisions, None].tolist()
         # No Python code runs per text here, which would take longer than the network did.
-        by_class = map(dict, map(zip, repeat(classes), chances.tolist()))
-        rows = zip(texts, labels, by_class, strict=True)
+        rows = zip(texts, labels, _by_class(classes, chances), strict=True)
         found = Predictions(map(tuple.__new__, repeat(Prediction), rows))
     for row in np.flatnonzero(numbers).tolist():
         if numbers[row] == notes.EMPTY:
             found[row] = Prediction(texts[row], [], {})
         found[row].note = notes.note_text(numbers[row])
+    return found
+
+
+def _by_class(classes: tuple[str, ...], chances: np.ndarray) -> Iterable[dict[str, float]]:
+    if len(classes) > _FEW_CLASSES:
+        return map(dict, map(zip, repeat(classes), chances.tolist()))
+    # A small dict is quicker to copy and fill than to build.
+    found = list(map(dict.copy, repeat(dict.fromkeys(classes, 0.0), len(chances))))
+    for name, column in zip(classes, chances.T.tolist(), strict=True):
+        deque(map(setitem, found, repeat(name), column), maxlen=0)
     return found
 
 

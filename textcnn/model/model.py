@@ -61,6 +61,11 @@ class Lexicon:
         row_of = self.ids.get
         return np.array([row_of(word, PADDING) for word in words], np.int64)
 
+    def knows(self, words: Sequence[str]) -> np.ndarray:
+        """bool [word]"""
+        known = np.fromiter(map(self.ids.__contains__, words), bool, len(words))
+        return known if self.spare is None or known.all() else self.lookup(words).known
+
     def lookup(self, words: Sequence[str], device: torch.device | str = "cpu") -> Lookup:
         ids = self.rows(words)
         known, source = ids != PADDING, self.spare or self.noise
@@ -138,7 +143,7 @@ class Model:
         """The second channel of the multichannel mode."""
         return None if self.network.frozen is None else self.network.frozen.weight.data
 
-    @property
+    @cached_property
     def widths(self) -> tuple[int, ...]:
         return self.network.widths
 
@@ -180,7 +185,7 @@ class Model:
 
     def activate(self, biased: Any) -> np.ndarray:
         """The network's activation of window scores to which their bias was added."""
-        return self.network.activation(torch.tensor(biased)).numpy()
+        return self.network.activation(torch.from_numpy(np.array(biased))).numpy()
 
     def classify(self, pooled: Tensor) -> Tensor:
         """[..., feature] -> logits [..., class]"""

@@ -9,7 +9,7 @@ import torch
 from textcnn.display import Displayable
 from textcnn.model.fast.checks import pooling_weights
 from textcnn.model.model import Model
-from textcnn.model.windows import slot_scores, window_count, window_scores
+from textcnn.model.windows import bank_scores, slot_scores
 from textcnn.text.tokenizer import Token
 
 
@@ -110,19 +110,13 @@ def trace(model: Model, text: str, tokens: list[Token]) -> Trace:
     vectors = model.embed(lookup)
     table = slot_scores(vectors.sum(1), layers.filters)
 
-    edge = np.zeros(max(*model.widths, *model.margins), np.intp)
-    padded = np.concatenate([edge, rows, edge])
     banks: list[Bank] = []
-    first_slot = 0
-    for width, margin in zip(model.widths, model.margins, strict=True):
-        features = range(len(banks) * count, (len(banks) + 1) * count)
-        firsts = np.arange(window_count(len(tokens), width, margin)) + len(edge) - margin
-        words = padded[firsts[:, None] + np.arange(width)]  # [window, slot]
-        scores = window_scores(table[:, first_slot : first_slot + width], words).T
+    by_bank = bank_scores(table, [0, *rows.tolist()], model.widths, model.margins)
+    for width, margin, by_window in zip(model.widths, model.margins, by_bank, strict=True):
+        features, scores = range(len(banks) * count, (len(banks) + 1) * count), by_window.T
         biased = scores + bias[features.start : features.stop, None]
         weights = pooling_weights(model.network, torch.from_numpy(biased)[None])[0].numpy()
         banks.append(Bank(width, margin, features, scores, model.activate(biased), weights))
-        first_slot += width
 
     best = np.concatenate([bank.scores.max(1) for bank in banks])
     winners = np.concatenate([bank.scores.argmax(1) for bank in banks])

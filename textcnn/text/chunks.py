@@ -1,41 +1,38 @@
 """Splits many texts at their spaces and numbers the chunks, without a string for each chunk."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import count, repeat
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count, pairwise
 
 import numpy as np
 
 from textcnn.text.corpus import Corpus
 
-_BYTES_PER_SLAB = 1 << 23
+_CHARACTERS_PER_SLAB = 1 << 22
 
 
-def split_at_spaces(texts: Iterable[str]) -> Corpus:
+def in_slabs(texts: Sequence[str]) -> Iterator[list[str]]:
+    """So many texts at a time that the arrays made for them stay small."""
+    slabs = (np.fromiter(map(len, texts), np.int64) + 1).cumsum() // _CHARACTERS_PER_SLAB
+    for first, end in pairwise([*np.flatnonzero(np.diff(slabs, prepend=-1)), len(texts)]):
+        yield list(texts[first:end])
+
+
+def split_at_spaces(slabs: Iterable[list[str]]) -> Corpus:
     """A corpus whose "words" are what `text.split(" ")` gives, each with a space at its end."""
     numbers: dict[bytes, int] = defaultdict(count().__next__)
     ids, offsets = [np.zeros(0, np.int32)], [np.zeros(1, np.int64)]
-    for slab in _slabs(texts):
-        data = b" ".join([*slab, b""])
+    for slab in slabs:
+        data = " ".join([*slab, ""]).encode("utf-8", "surrogatepass")
         ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord(" ")) + 1
         distinct, places = _distinct(data, ends)
         ids.append(np.fromiter(map(numbers.__getitem__, distinct), np.int32).take(places))
-        text_ends = np.cumsum(np.fromiter(map(len, slab), np.int64) + 1)
-        offsets.append(offsets[-1][-1] + np.searchsorted(ends, text_ends, side="right"))
+        lengths = np.fromiter(map(len, slab), np.int64)
+        for row in np.flatnonzero(~np.fromiter(map(str.isascii, slab), bool)).tolist():
+            lengths[row] = len(slab[row].encode("utf-8", "surrogatepass"))
+        offsets.append(offsets[-1][-1] + ends.searchsorted((lengths + 1).cumsum(), side="right"))
     chunks = [chunk.decode("utf-8", "surrogatepass") for chunk in numbers]
     return Corpus(chunks, np.concatenate(ids), np.concatenate(offsets))
-
-
-def _slabs(texts: Iterable[str]) -> Iterator[list[bytes]]:
-    slab, size = [], 0
-    for encoded in map(str.encode, texts, repeat("utf-8"), repeat("surrogatepass")):
-        slab.append(encoded)
-        size += len(encoded)
-        if size >= _BYTES_PER_SLAB:
-            yield slab
-            slab, size = [], 0
-    if slab:
-        yield slab
 
 
 def _distinct(data: bytes, ends: np.ndarray) -> tuple[list[bytes], np.ndarray]:

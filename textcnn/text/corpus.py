@@ -40,7 +40,7 @@ class Corpus:
 
     @property
     def lengths(self) -> np.ndarray:
-        return np.diff(self.offsets)
+        return self.offsets[1:] - self.offsets[:-1]
 
     def tokens(self, row: int) -> list[str]:
         ids = self.ids[self.offsets[row] : self.offsets[row + 1]]
@@ -88,6 +88,13 @@ class Corpus:
         with np.load(path, allow_pickle=False) as stored:
             words = stored["words"].tobytes().decode().split("\n")[:-1]
             return cls(words, stored["ids"], stored["offsets"])
+
+
+def distinct_ids(ids: np.ndarray, words: int) -> np.ndarray:
+    """As `np.unique`, without sorting."""
+    used = np.zeros(words, bool)
+    used[ids] = True
+    return np.flatnonzero(used)
 
 
 def _slabs(offsets: np.ndarray) -> Iterable[tuple[int, int]]:

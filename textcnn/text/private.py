@@ -4,7 +4,8 @@ import re
 
 from textcnn.text.characters import HIDDEN_EMAIL, HIDDEN_NUMBER, shape
 
-_SEVEN_DIGITS = re.compile(r"(?:\D*+\d){7}")
+FEWEST_DIGITS = 7
+_ENOUGH_DIGITS = re.compile(rf"(?:\D*+\d){{{FEWEST_DIGITS}}}")
 _ASCII_MARKS = str.maketrans("‐‑‒–—−－（）＋＿／：·・", "-------()+_/:..")
 
 # The patterns below read a text's `shape`, where capitals stand for kinds of character.
@@ -41,7 +42,7 @@ _NUMBER = re.compile(
 
 def hide_private(text: str) -> str:
     """Overwrite each email address and each number of seven or more digits, moving nothing."""
-    if "@" not in text and "＠" not in text and not _SEVEN_DIGITS.match(text):
+    if "@" not in text and "＠" not in text and not _ENOUGH_DIGITS.match(text):
         return text
     shaped = shape(text.translate(_ASCII_MARKS))
     emails = _EMAIL.finditer(shaped) if "@" in shaped else ()

@@ -4,9 +4,11 @@ import html
 import re
 from collections.abc import Iterator
 
+import numpy as np
+
 from textcnn.config import RunConfig
 from textcnn.text.characters import FILLER, shape, usual_form
-from textcnn.text.private import hide_private
+from textcnn.text.private import FEWEST_DIGITS, hide_private
 
 NUMBER, URL, EMAIL = "<number>", "<url>", "<email>"
 # jieba takes quadratic time on a long run of Han characters that it does not know.
@@ -35,6 +37,9 @@ _LONGEST_ENDING = 32
 
 _DETACHED_T = re.compile(r"(?<=[nN]) (?=['’][tT]\b)")
 _MARKUP = re.compile(r"<!--[^<>]*-->|<[/!]?[a-zA-Z][a-zA-Z0-9:-]*(?:\s[^<>]*)?/?>|&#?\w{1,32};")
+# How much each ASCII character says that `prepare` has work to do.
+_HINTS = bytes(FEWEST_DIGITS * (code in b"@<&") + (code in b"0123456789") for code in range(256))
+_T_AFTER_SPACE = re.compile(b"'(?<= ')(?=[tT])")
 
 
 def prepare(text: str, config: RunConfig) -> str:
@@ -46,6 +51,20 @@ def prepare(text: str, config: RunConfig) -> str:
     if " '" in text or " ’" in text:
         text = _DETACHED_T.sub(FILLER, text)
     return text
+
+
+def prepare_all(texts: list[str], config: RunConfig) -> list[str]:
+    """Most texts stay as they are, which is quicker to see for thousands at a time."""
+    doubtful = ~np.fromiter(map(str.isascii, texts), bool)
+    joined = _T_AFTER_SPACE.sub(b"@", "".join(texts).encode("ascii", "replace"))
+    hints = np.frombuffer(joined.translate(_HINTS), np.uint8)
+    places, ends = np.flatnonzero(hints > 0), np.fromiter(map(len, texts), int).cumsum()
+    rows = ends.searchsorted(places, side="right")
+    doubtful |= np.bincount(rows, hints[places], len(texts)) >= FEWEST_DIGITS
+    prepared = texts.copy()
+    for row in np.flatnonzero(doubtful).tolist():
+        prepared[row] = prepare(texts[row], config)
+    return prepared
 
 
 def _without_markup(match: re.Match[str]) -> str:

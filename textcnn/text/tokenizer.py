@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from functools import cache
-from itertools import compress, islice, repeat
+from itertools import chain, compress, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 from zipfile import BadZipFile
@@ -20,10 +20,10 @@ from textcnn.config import RunConfig
 from textcnn.messages import UserError
 from textcnn.text.characters import HAN_CHARACTER, is_han, shape
 from textcnn.text.chinese import simplified_runs
-from textcnn.text.chunks import split_at_spaces
+from textcnn.text.chunks import in_slabs, split_at_spaces
 from textcnn.text.corpus import Corpus
 from textcnn.text.dictionary import UserDictionary
-from textcnn.text.scanner import LONGEST_RUN, Scanner, Span, prepare
+from textcnn.text.scanner import LONGEST_RUN, Scanner, Span, prepare, prepare_all
 from textcnn.text.segmenter import cut_runs
 
 if TYPE_CHECKING:
@@ -38,6 +38,8 @@ _SETTINGS = (
     "dictionary",
 )  # fmt: skip
 _CHUNK = re.compile("[^ ]+")
+_FEW_TEXTS = 8
+_PLAIN_MARKS = frozenset(".,!?;:()")
 
 
 class Token(NamedTuple):
@@ -84,16 +86,20 @@ class Tokenizer:
     def corpus(self, texts: Sequence[str]) -> Corpus:
         """The same words as `tokens` gives, for many texts at once."""
         self._check_lengths(texts)
-        prepared = map(prepare, texts, repeat(self._config))
-        chunks = split_at_spaces(prepared)
+        if len(texts) <= _FEW_TEXTS:
+            pieces = (self._piece_words(prepare(text, self._config).split(" ")) for text in texts)
+            return self._words(Corpus.from_tokens([*chain.from_iterable(each)] for each in pieces))
+        chunks = split_at_spaces(prepare_all(slab, self._config) for slab in in_slabs(texts))
         # Each step is composed with the next over distinct items; the texts are expanded once.
-        parts = Corpus.from_tokens(self._piece_words(chunks.words))
-        if self._stop_words or HAN_CHARACTER.search("".join(parts.words)):
-            cuts = self._cut(parts.words)
-            if self._stop_words:
-                cuts = (list(filter(self._keeps, words)) for words in cuts)
-            parts = parts.expand(Corpus.from_tokens(cuts))
-        return chunks.expand(parts)
+        return chunks.expand(self._words(Corpus.from_tokens(self._piece_words(chunks.words))))
+
+    def _words(self, pieces: Corpus) -> Corpus:
+        if not (self._stop_words or HAN_CHARACTER.search("".join(pieces.words))):
+            return pieces
+        cuts = self._cut(pieces.words)
+        if self._stop_words:
+            cuts = (list(filter(self._keeps, words)) for words in cuts)
+        return pieces.expand(Corpus.from_tokens(cuts))
 
     def _pieces(self, chunk: str) -> Iterable[Span]:
         pieces = self._scanner.pieces(chunk)
@@ -102,10 +108,17 @@ class Tokenizer:
     def _piece_words(self, chunks: Iterable[str]) -> Iterator[Sequence[str]]:
         lowercase, has_entries = self._config.lowercase, bool(self._dictionary.words)
         for chunk in map(str.strip, chunks):
-            # Most chunks are one piece, and need no scanning.
-            if chunk.isascii() and chunk.isalpha():
-                yield (chunk.lower() if lowercase else chunk,)
-            elif len(chunk) <= LONGEST_RUN and is_han(chunk) and not has_entries:
+            # Most chunks are a word, a mark or one of each, and need no scanning.
+            word = chunk.lower() if lowercase else chunk
+            if (is_ascii := chunk.isascii()) and word.isalpha():
+                yield (word,)
+            elif has_entries:
+                yield [word for word, _, _ in self._pieces(chunk)]
+            elif word in _PLAIN_MARKS:
+                yield (word,)
+            elif is_ascii and word[-1:] in _PLAIN_MARKS and word[:-1].isalpha():
+                yield word[:-1], word[-1]
+            elif len(chunk) <= LONGEST_RUN and is_han(chunk):
                 yield (chunk,)
             else:
                 yield [word for word, _, _ in self._pieces(chunk)]

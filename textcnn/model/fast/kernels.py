@@ -68,10 +68,12 @@ def pack(
 
 @njit(inline="always")
 def _keep_better(scores: np.ndarray, window: int, top: np.ndarray, where: np.ndarray) -> None:
+    """Windows come in rising order. An `if` or a `max` of floats would compile to a masked store,
+    which is slow on AMD processors."""
     for f in range(len(top)):
-        score, before, place = scores[f], top[f], where[f]
-        top[f] = score if score > before else before
-        where[f] = np.int32(window) if score > before else place
+        score, before = scores[f], top[f]
+        top[f] = np.maximum(score, before)
+        where[f] = max(where[f], np.int32(window if score > before else 0))
 
 
 @compiled(parallel=PRANGE_ONLY)
@@ -118,54 +120,59 @@ def best_windows(
                         spent[f] = 0
 
 
-@compiled(parallel=PRANGE_ONLY, fastmath={"contract"})
-def backward(
+@compiled()
+def winning_words(
     to_best: np.ndarray,  # [text, bank, filter]
     winners: np.ndarray,  # [text, bank, filter]
     tokens: np.ndarray,
     starts: np.ndarray,
     widths: np.ndarray,
     margins: np.ndarray,
-    vectors: np.ndarray,  # [word, dim]
-    weights: np.ndarray,  # [slot, filter, dim]
-    to_weights: np.ndarray,  # out: [slot, filter, dim]
-    to_vectors: np.ndarray,  # out, to be summed over threads: [thread, word or none, dim]
+    firsts: np.ndarray,  # out: [slot * filter + 1]
+    words: np.ndarray,  # out
+    amounts: np.ndarray,  # out
 ) -> None:
-    """Only a winning window passes gradient, and where activation and dropout let it through."""
+    """The gradient of the slot scores, as a sparse matrix [slot * filter, word].
+
+    Only a winning window passes gradient, and where activation and dropout let it through.
+    """
     texts, _, filters = to_best.shape
-    threads, trained, dim = to_vectors.shape
-    for thread in prange(threads):
-        mine = to_vectors[thread]
-        for word in range(trained):
-            for d in range(dim):
-                mine[word, d] = 0
-        first_slot = 0
-        for bank in range(len(widths)):
-            width = widths[bank]
-            for f in range(thread * filters // threads, (thread + 1) * filters // threads):
-                for slot in range(first_slot, first_slot + width):
-                    for d in range(dim):
-                        to_weights[slot, f, d] = 0
+    row = at = 0
+    for bank in range(len(widths)):
+        for slot in range(widths[bank]):
+            for f in range(filters):
+                firsts[row] = at
                 for text in range(texts):
+                    # Without branches, since whether an entry stays is a matter of chance.
+                    place = starts[text] + winners[text, bank, f] - margins[bank] + slot
+                    inside = (place >= starts[text]) & (place < starts[text + 1])
+                    word = tokens[np.uint64(place * inside)] * inside
                     amount = to_best[text, bank, f]
-                    if amount == 0:
-                        continue
-                    first = winners[text, bank, f] - margins[bank]
-                    length = starts[text + 1] - starts[text]
-                    for slot in range(max(-first, 0), min(length - first, width)):
-                        word = tokens[starts[text] + first + slot]
-                        if word == 0:
-                            continue
-                        to_slot, vector = to_weights[first_slot + slot, f], vectors[word]
-                        if trained:
-                            to_vector, weight = mine[word], weights[first_slot + slot, f]
-                            for d in range(dim):
-                                to_slot[d] += amount * vector[d]
-                                to_vector[d] += amount * weight[d]
-                        else:
-                            for d in range(dim):
-                                to_slot[d] += amount * vector[d]
-            first_slot += width
+                    words[np.uint64(at)], amounts[np.uint64(at)] = word, amount
+                    at += (word != 0) & (amount != 0)
+                row += 1
+    firsts[row] = at
+
+
+@compiled()
+def transpose(
+    firsts: np.ndarray,
+    columns: np.ndarray,
+    amounts: np.ndarray,
+    new_firsts: np.ndarray,  # zeros: [column + 2]; out, but for the last
+    new_columns: np.ndarray,  # out
+    new_amounts: np.ndarray,  # out
+) -> None:
+    for at in range(firsts[-1]):
+        new_firsts[np.uint64(columns[at] + 2)] += 1
+    for column in range(1, len(new_firsts)):
+        new_firsts[column] += new_firsts[column - 1]
+    for row in range(len(firsts) - 1):
+        for at in range(np.uint64(firsts[row]), np.uint64(firsts[row + 1])):
+            cursor = np.uint64(columns[at] + 1)
+            place = np.uint64(new_firsts[cursor])
+            new_columns[place], new_amounts[place] = row, amounts[at]
+            new_firsts[cursor] += 1
 
 
 @compiled()

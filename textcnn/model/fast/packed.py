@@ -20,6 +20,7 @@ from textcnn.model.network import PADDING, TextCNN
 from textcnn.model.windows import window_count
 
 HAS_NUMBA = find_spec("numba") is not None  # GPU servers often lack it
+_HAS_AVX512 = torch.backends.cpu.get_cpu_capability() == "AVX512"
 _CACHE_LINE = 16  # floats
 
 
@@ -35,10 +36,31 @@ class Batch(NamedTuple):
     starts: np.ndarray  # int64 [text + 1]
 
 
+class _Sparse(NamedTuple):
+    """A matrix as its entries that are not zero, row after row."""
+
+    firsts: np.ndarray  # [row + 1]
+    columns: np.ndarray
+    amounts: np.ndarray
+
+    @classmethod
+    def empty(cls, rows: int, entries: int) -> "_Sparse":
+        columns, amounts = np.empty(entries, np.int32), np.empty(entries, np.float32)
+        return cls(np.zeros(rows + 1, np.int32), columns, amounts)
+
+    def times(self, matrix: Tensor) -> Tensor:
+        size = self.firsts[-1]
+        columns, amounts = (torch.from_numpy(each[:size]) for each in self[1:])
+        return F.embedding_bag(
+            columns, matrix, torch.from_numpy(self.firsts), mode="sum",
+            per_sample_weights=amounts, include_last_offset=True,
+        )  # fmt: skip
+
+
 def slot_scores(vectors: Tensor, filters: Tensor) -> Tensor:
     """[word, dim] and [slot, filter, dim] -> [word, slot, filter]"""
     weights = filters.flatten(0, 1)
-    if torch.backends.mkldnn.is_available():
+    if _HAS_AVX512 and torch.backends.mkldnn.is_available():
         # Twice as fast as `F.linear` on AMD processors, where MKL leaves AVX-512 unused.
         scores = torch.ops.mkldnn._linear_pointwise(vectors, weights, None, "none", [], "")
     else:
@@ -86,21 +108,23 @@ class MaxPath:
         self, by_scores: Tensor, batch: Batch, vectors: Tensor, by_filters: Tensor
     ) -> Tensor:
         """Write the filters' gradient to `by_filters`, and return that of `vectors`, if trained."""
-        parts = torch.empty(self._threads, len(vectors) * self._trains_vectors, vectors.shape[1])
-        self._kernels.backward(
+        filters = self._layers.filters.flatten(0, 1)
+        if not len(batch.tokens):
+            batch = batch._replace(tokens=np.zeros(1, np.int32))
+        by_slot = _Sparse.empty(len(filters), len(filters) * len(by_scores))
+        self._kernels.winning_words(
             by_scores.numpy().reshape(-1, *self._shape),
             self._winners.numpy().reshape(-1, *self._shape),
             *batch,
             *self._banks,
-            vectors.numpy(),
-            self._layers.filters.numpy(),
-            by_filters.numpy(),
-            parts.numpy(),
+            *by_slot,
         )
-        by_vectors, *others = parts
-        for part in others:
-            by_vectors += part
-        return by_vectors
+        by_filters.view_as(filters).copy_(by_slot.times(vectors))
+        if not self._trains_vectors:
+            return vectors[:0]
+        by_word = _Sparse.empty(len(vectors) + 1, by_slot.firsts[-1])
+        self._kernels.transpose(*by_slot, *by_word)
+        return by_word._replace(firsts=by_word.firsts[:-1]).times(filters)
 
     def _best_windows(self, table: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
         shape = len(batch.starts) - 1, *self._shape
