@@ -17,10 +17,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from filelock import FileLock, Timeout
+from textcnn.analysis.rivals import BASELINE, train_rival
 
 from benchmarks import harness
 from textcnn import metrics, paths
-from textcnn.analysis.baselines import linear_baseline
 from textcnn.config import MODES, RunConfig, configure
 from textcnn.data import catalogue
 from textcnn.data.dataset import Dataset, Split
@@ -76,7 +76,8 @@ def run(job: Job, device: str) -> dict[str, object]:
         # Kim's folds let copies of a text fall on both sides.
         dataset = fold(dataset, FOLDS, job.number, group_copies=False)
     if job.row == LINEAR:
-        said = linear_baseline(dataset, cut_dataset(dataset, job.config, None)).decisions["test"]
+        corpus = cut_dataset(dataset, job.config, None)
+        said = train_rival(BASELINE, dataset, corpus, job.config).decisions["test"]
         targets = dataset.targets[dataset.rows(Split.TEST)]
         return vars(metrics.score(said, targets, len(dataset.classes)))
     splits = harness.cut(dataset, job.config)

@@ -14,8 +14,8 @@ import time
 from importlib.util import find_spec
 from pathlib import Path
 
-import textcnn
 from benchmarks import harness
+from textcnn.classifier import train_dataset
 from textcnn.config import configure
 from textcnn.data import catalogue
 
@@ -46,16 +46,12 @@ for some in [texts] * 6 if len(texts) > 1000 else [[text] for text in texts] * 2
     del answers
 print(seconds)
 """
-UNSEEN = ("subj", "goemotions", "cr", "trec", "mpqa", "sst1")
+UNSEEN = ("subj", "goemotions", "cr", "trec", "mpqa", "sst1", "sst2")
 
 
 def python(*arguments: object, **options: object) -> bytes:
     command = [sys.executable, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, check=True, **options).stdout
-
-
-def mr_files() -> list[Path]:
-    return [file.path for file in catalogue.CATALOGUE["mr"].train]
 
 
 def with_threads(count: int) -> dict[str, str]:
@@ -68,7 +64,7 @@ def row(work: str, ratio: float, detail: str) -> None:
 
 def study(folder: Path) -> None:
     def seconds(cores: int) -> float:
-        command = ["study", *mr_files(), "--vary", "dropout=0.2,0.4", "--seeds", 4]
+        command = ["study", "mr", "--vary", "dropout=0.2,0.4", "--seeds", 4]
         command += ["--epochs", 8, "--device", "cpu", "--json"]
         environment = with_threads(cores) | {"TEXTCNN_HOME": str(folder / f"home-{cores}")}
         started = time.perf_counter()
@@ -103,7 +99,7 @@ def epochs(_folder: Path) -> None:
 def labelling(folder: Path) -> None:
     texts = list(dict.fromkeys(text for name in UNSEEN for text in catalogue.load(name).texts))
     texts, mr = [" ".join(text.split()) for text in texts[:100_000]], catalogue.load("mr")
-    textcnn.train(mr_files(), folder / "ours", epochs=3, device="cpu", quiet=True)
+    train_dataset(mr, folder / "ours", "default", {"epochs": 3, "device": "cpu"})
     for name, some in (("many", texts), ("few", texts[:500])):
         (folder / name).write_text(json.dumps(some), encoding="utf-8")
 

@@ -1,5 +1,6 @@
 """Train a TextCNN on English or Chinese text, and look inside it."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -8,6 +9,10 @@ from textcnn.messages import UserError
 if TYPE_CHECKING:
     from textcnn.classifier import Classifier, load, train
     from textcnn.estimator import TextCNNClassifier
+
+# OpenMP reads this as torch is imported. Threads that spin while they wait make training take
+# twice as long beside one busy program.
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 
 __all__ = ["Classifier", "TextCNNClassifier", "UserError", "load", "train"]
 

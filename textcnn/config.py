@@ -261,7 +261,7 @@ class RunConfig:
         high=2**31 - 1)
     device: str = _setting(
         "auto", RUN, N_("Device"),
-        N_("auto takes an NVIDIA GPU (cuda), else an Apple GPU (mps), else the processor (cpu)."),
+        N_("auto takes an NVIDIA GPU (cuda), else the processor (cpu); mps is an Apple GPU."),
         choices=("auto", "cpu", "cuda", "mps"))
     fast: bool = _setting(
         True, RUN, N_("Fast path"),

@@ -26,12 +26,13 @@ def pretend(monkeypatch, cuda, mps):
 
 
 @pytest.mark.parametrize(
-    ("cuda", "mps", "expected"), [(True, True, "cuda"), (False, True, "mps"), (False, False, "cpu")]
+    ("cuda", "mps", "expected"), [(True, True, "cuda"), (False, True, "cpu"), (False, False, "cpu")]
 )
-def test_auto_takes_cuda_then_mps_then_the_cpu(monkeypatch, cuda, mps, expected):
+def test_auto_takes_cuda_or_else_the_cpu(monkeypatch, cuda, mps, expected):
     pretend(monkeypatch, cuda, mps)
     assert choose_device("auto")[0].type == expected
     assert choose_device("cpu")[0].type == "cpu"
+    assert not mps or choose_device("mps")[0].type == "mps"
 
 
 @pytest.mark.parametrize("device", ["cuda", "mps"])

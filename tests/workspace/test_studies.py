@@ -162,9 +162,15 @@ def test_measured_runs_correct_the_expected_time(workspace):
     workspace.delete(study.run(Slot(3, 0, 0)))
     assert timing(workspace, DATASET.fingerprint, corrected=False).of_plan(study.plan) < 10
     assert timing(workspace, DATASET.fingerprint).of_plan(study.plan) == pytest.approx(200)
-    assert seconds_left(study, study.standing()) == pytest.approx(50)
+    assert seconds_left(study, study.standing(), 4) == pytest.approx(50)
     unstarted = study_of(workspace, {}, seeds=2)
-    assert seconds_left(unstarted, unstarted.standing()) == pytest.approx(100)
+    assert seconds_left(unstarted, unstarted.standing(), 1) == pytest.approx(100)
+    assert seconds_left(unstarted, unstarted.standing(), 4) == pytest.approx(50)
+
+
+def test_no_time_is_promised_before_a_run_was_timed(workspace):
+    study = study_of(workspace, {}, seeds=2)
+    assert seconds_left(study, study.standing(), 1) is None
 
 
 @pytest.mark.parametrize(("mode", "times"), [("rand", 2), ("non-static", 2), ("static", 1)])

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 
+import loky
 import pytest
 from filelock import FileLock
 
@@ -14,7 +15,7 @@ from textcnn.data.samples import load_sample
 from textcnn.runs.records import State
 from textcnn.runs.run import is_held
 from textcnn.text.tokenizer import Tokenizer
-from textcnn.workspace import queue
+from textcnn.workspace import queue, worker
 from textcnn.workspace.workspace import Workspace
 
 # As on Windows, a file opened with no encoding named is not read as UTF-8.
@@ -25,13 +26,14 @@ NO_UTF8 = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
 def workspace(tmp_path, monkeypatch):
     home = tmp_path / "家 é"
     monkeypatch.setenv("TEXTCNN_HOME", str(home))
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")  # so one worker
     yield Workspace.default()
-    if home in queue._started:
+    if queue.worker_lock(home) in queue._started:
         worker_of(home).kill()
 
 
 def worker_of(home):
-    return queue._started[home][0]
+    return queue._started[queue.worker_lock(home)][0]
 
 
 def test_a_killed_worker_leaves_the_best_model_and_the_queue_goes_on(workspace, reviews):
@@ -50,6 +52,27 @@ def test_a_killed_worker_leaves_the_best_model_and_the_queue_goes_on(workspace, 
     assert worker_of(workspace.home).wait(90) == 0  # an empty queue, and no server
     states = [run.status.state for run in (endless, behind, again)]
     assert states == [State.INTERRUPTED, State.FINISHED, State.STOPPED]
+
+
+@pytest.mark.skipif(loky.cpu_count() < 2, reason="needs two cores")
+def test_a_second_core_takes_the_runs_that_wait_behind_a_long_one(workspace, reviews, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    endless = submit(workspace, reviews, **ENDLESS)
+    behind = [submit(workspace, reviews) for _ in range(2)]
+    eventually(lambda: all(run.status.state is State.FINISHED for run in behind))
+    assert endless.status.state is State.RUNNING
+    assert [run.status.threads for run in (endless, *behind)] == [1, 1, 1]
+    workspace.stop(endless)
+    assert worker_of(workspace.home).wait(90) == 0
+    eventually(lambda: not is_held(queue.worker_lock(workspace.home, 1)))
+    assert (workspace.home / queue.WORKER_LOG).read_bytes() == b""
+
+
+def test_a_run_that_another_worker_has_claimed_is_left_to_it(idle_home, reviews):
+    run = submit(Workspace.default(), reviews)
+    with run.lock():
+        assert worker.take_turn(idle_home, run)
+    assert (queue.waiting(idle_home), run.status.state) == ([run], State.QUEUED)
 
 
 # Each fork of a warm process ends itself just before its nth rename, so every state that a run's
@@ -89,12 +112,13 @@ def test_a_worker_killed_at_any_step_corrupts_nothing(idle_home, reviews, monkey
     command = [sys.executable, "-c", KILLED_AT_EACH_STEP]
     subprocess.run(command, cwd=paths.ROOT, check=True, timeout=180)
 
-    answer, outcomes = Classifier(first).predict("really good"), set()
+    answer, outcomes = Classifier(first).logits(["really good"]), set()
     for run in workspace.runs():
         outcomes.add((run.status.state, run.has_model))
         run.events()
         if run.has_model:
-            assert Classifier(run).predict("really good") == answer
+            # A fork takes the plain path, which rounds otherwise.
+            assert Classifier(run).logits(["really good"]) == pytest.approx(answer, abs=1e-3)
     assert outcomes == {
         (State.INTERRUPTED, False),
         (State.INTERRUPTED, True),

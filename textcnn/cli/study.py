@@ -1,5 +1,6 @@
 """`textcnn study`"""
 
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -73,7 +74,6 @@ def study(
         note("With --folds, all rows are dealt into folds, those of --dev and --test too.")
 
     from textcnn.analysis.rivals import require_rival
-    from textcnn.charts.train.runs import duration
     from textcnn.workspace.studies import Study
     from textcnn.workspace.studies.timing import timing
     from textcnn.workspace.studies_design import plan_study
@@ -96,18 +96,23 @@ def study(
     if done := len(started.standing().finished):
         note(f"Resuming: {done} of {plan.runs} runs have finished.")
     else:
-        expected = duration(timing(workspace, dataset_id).of_plan(plan))
-        note(f"Runs: {plan.runs}. Seeds per setting: {plan.seeds}. Expected time: {expected}.")
+        note(f"Runs: {plan.runs}. Seeds per setting: {plan.seeds}.")
     _train(started, dataset.unlabelled if out else None)
     _present(started, rivals or [], final, out, as_json)
 
 
 def _train(study: "Study", unlabelled: "Unlabelled | None") -> None:
+    from textcnn.charts.train.runs import duration
     from textcnn.runs.records import Status
     from textcnn.workspace.studies import Slot
+    from textcnn.workspace.studies.timing import seconds_left
+
+    at_once, places = study.runs_at_once(), count(len(study.standing().finished) + 1)
+    estimated = False
 
     def report(slot: Slot, status: Status) -> None:
-        place = f"[{study.slots.index(slot) + 1}/{study.plan.runs}]"
+        nonlocal estimated
+        place = f"[{next(places)}/{study.plan.runs}]"
         seed = study.run(slot).info.config.seed
         fold = f", fold {slot.fold + 1}" if study.plan.folds else ""
         outcome = (
@@ -116,6 +121,9 @@ def _train(study: "Study", unlabelled: "Unlabelled | None") -> None:
             else status.error
         )
         note(f"{place} {study.plan.variants[slot.variant].name}, seed {seed}{fold}: {outcome}")
+        if not estimated and (seconds := seconds_left(study, study.standing(), at_once)):
+            note(f"About {duration(seconds)} left, at {at_once} at a time.")
+            estimated = True
 
     try:
         study.train(report, unlabelled)

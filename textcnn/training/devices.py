@@ -21,8 +21,13 @@ def choose_device(wanted: str) -> tuple[torch.device, Message]:
     if present["cuda"]:
         return torch.device("cuda"), Message("An NVIDIA GPU was found.")
     if present["mps"]:
-        return torch.device("mps"), Message("An Apple GPU was found.")
+        untested = Message("The Apple GPU is untested, so it trains only if mps is asked for.")
+        return torch.device("cpu"), untested
     return torch.device("cpu"), _why_no_cuda()
+
+
+def is_on_cpu(wanted: str) -> bool:
+    return wanted == "cpu" or (wanted == "auto" and not torch.cuda.is_available())
 
 
 def is_out_of_memory(error: BaseException) -> bool:

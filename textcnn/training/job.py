@@ -25,6 +25,7 @@ from textcnn.runs.run import DECISIONS, OWN_DATA, QUEUED, Run
 from textcnn.runs.storage import storage_advice
 from textcnn.text.corpus import Corpus
 from textcnn.text.tokenizer import Tokenizer, language_of
+from textcnn.training import capacity
 from textcnn.training.devices import choose_device, is_out_of_memory
 from textcnn.training.focus import filters_needed
 from textcnn.training.recording import Recorder
@@ -101,7 +102,9 @@ def train_run(
     """
     job = _Job(run, most_weights, listener, lambda: run.stop_requested or should_stop())
     try:
-        job.train(dataset)
+        # A study's results must not depend on how many of its runs train side by side.
+        with capacity.threads(1 if run.info.study else capacity.cores()):
+            job.train(dataset)
     except _StoppedEarlyError:
         job.update(state=State.STOPPED)
     except Exception as error:

@@ -3,13 +3,13 @@
 import json
 import os
 import subprocess
-import sys
 import threading
 import time
 import uuid
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from filelock import FileLock
 
@@ -18,12 +18,13 @@ from textcnn.messages import Message, UserError
 from textcnn.runs.records import Info, Status
 from textcnn.runs.run import QUEUED, Run, is_held
 from textcnn.workspace.classroom.limits import limits_of
+from textcnn.workspace.processes import ONE_CORE, start_module
 
 WORKER_LOCK, WORKER_DEVICE, WORKER_LOG = "worker.lock", "worker.json", "worker.log"
 LAST_QUEUED = "last-queued"  # touched for each new run, which spares an idle worker the search
 STUDY_RUN = "study-"  # how the id of a study's run begins
 _SERVED = "served"
-_SECONDS_TO_START = 10
+SECONDS_TO_START = 10
 _SECONDS_BETWEEN_CHECKS = 3
 
 _starting = threading.Lock()
@@ -79,14 +80,20 @@ def position(home: Path, run: Run) -> int:
     return runs.index(run) + 1 if run in runs else 0
 
 
-def ensure_worker(home: Path) -> None:
-    """Start a worker unless one lives. Cheap, so whoever waits for a run should keep calling it."""
+def worker_lock(home: Path, number: int = 0) -> Path:
+    """Worker 0 is the one that stays. It starts the others while runs wait."""
+    return home / (f"worker-{number}.lock" if number else WORKER_LOCK)
+
+
+def ensure_worker(home: Path, number: int = 0) -> None:
+    """Start a worker unless it lives. Cheap, so whoever waits for a run should keep calling it."""
     with _starting:
-        process, started_at = _started.get(home, (None, 0.0))
+        lock = worker_lock(home, number)
+        process, started_at = _started.get(lock, (None, 0.0))
         alive = process is not None and process.poll() is None
-        starting = alive and time.time() < started_at + _SECONDS_TO_START
-        if home.is_dir() and not starting and not is_held(home / WORKER_LOCK):
-            _started[home] = _start_worker(home), time.time()
+        starting = alive and time.time() < started_at + SECONDS_TO_START
+        if home.is_dir() and not starting and not is_held(lock):
+            _started[lock] = _start_worker(home, number), time.time()
 
 
 @cache
@@ -111,18 +118,34 @@ def has_server(home: Path) -> bool:
             return True
         with suppress(OSError):
             # A file this new may belong to a server that is about to lock it.
-            if path.stat().st_mtime < time.time() - _SECONDS_TO_START:
+            if path.stat().st_mtime < time.time() - SECONDS_TO_START:
                 path.unlink()
     return False
 
 
-def worker_device(home: Path) -> tuple[str, Message] | None:
-    """What `auto` means here and why, as the worker found it; None until it has started."""
+class Machine(NamedTuple):
+    device: str  # what `auto` means here
+    reason: Message
+    runs_at_once: int  # on that device
+
+
+def machine(home: Path) -> Machine | None:
+    """As the worker found it; None until it has started."""
     try:
-        stored = json.loads((home / WORKER_DEVICE).read_bytes())
-        return stored["device"], Message.from_json(stored["reason"])
+        device, reason, runs_at_once = json.loads((home / WORKER_DEVICE).read_bytes())
+        return Machine(device, Message.from_json(reason), runs_at_once)
     except (OSError, ValueError, LookupError):
         return None
+
+
+def runs_at_once(home: Path) -> int:
+    return found.runs_at_once if (found := machine(home)) else 1
+
+
+def write_machine(home: Path, found: Machine) -> None:
+    with suppress(OSError), paths.replacing(home / WORKER_DEVICE) as temporary:
+        stored = [found.device, found.reason.to_json(), found.runs_at_once]
+        temporary.write_text(json.dumps(stored), encoding="utf-8")
 
 
 def _call_worker(home: Path) -> None:
@@ -131,16 +154,15 @@ def _call_worker(home: Path) -> None:
     ensure_worker(home)
 
 
-def _start_worker(home: Path) -> subprocess.Popen[bytes]:
-    package_parent = str(Path(__file__).resolve().parents[2])
-    search = os.pathsep.join(filter(None, [package_parent, os.environ.get("PYTHONPATH")]))
+def _start_worker(home: Path, number: int) -> subprocess.Popen[bytes]:
     with (home / WORKER_LOG).open("ab") as log:
-        return subprocess.Popen(
-            [sys.executable, "-P", "-m", "textcnn.workspace.worker", str(home)],
+        return start_module(
+            "textcnn.workspace.worker",
+            [home, number],
+            ONE_CORE if number else {},
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
-            env=os.environ | {"PYTHONPATH": search},
             # Ctrl+C in the server's terminal should not end a run.
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),

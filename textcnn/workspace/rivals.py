@@ -19,10 +19,10 @@ from textcnn.messages import Message, UserError
 from textcnn.runs.run import Run
 from textcnn.runs.storage import storage_advice
 from textcnn.workspace.classroom import limits
+from textcnn.workspace.processes import ONE_CORE, start_module
 from textcnn.workspace.workspace import Workspace
 
 _SECONDS_BETWEEN_REPORTS = 0.2
-_ONE_CORE = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _turns = {name: threading.Lock() for name in RIVALS}  # a class starts one of each kind at a time
 
 
@@ -47,11 +47,9 @@ def train_apart(
 def _watch(
     name: str, runs: Sequence[Run], progress: Callable[[float], object], most_seconds: float
 ) -> None:
-    command = [sys.executable, "-P", "-m", __name__, name, *(str(run.folder) for run in runs)]
-    search = [str(Path(__file__).resolve().parents[2]), os.environ.get("PYTHONPATH")]
-    environment = os.environ | _ONE_CORE | {"PYTHONPATH": os.pathsep.join(filter(None, search))}
+    arguments = [name, *(run.folder for run in runs)]
     title, deadline = Message(RIVALS[name].title), time.monotonic() + most_seconds
-    with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment) as process:
+    with start_module(__name__, arguments, ONE_CORE, stdout=subprocess.PIPE) as process:
         try:
             for said in map(json.loads, process.stdout or ()):
                 if isinstance(said, dict):

@@ -1,13 +1,15 @@
-"""The process that trains queued runs, one at a time: `python -m textcnn.workspace.worker HOME`."""
+"""A process that trains queued runs, one at a time: `python -m textcnn.workspace.worker HOME N`.
+
+Worker 0 takes any run. While runs wait for it, it starts further workers, which take a core each.
+"""
 
 import gc
-import json
 import logging
 import os
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -17,47 +19,50 @@ from filelock import FileLock, Timeout
 from textcnn import paths
 from textcnn.messages import Message, UserError
 from textcnn.runs.records import State, Status
-from textcnn.runs.run import LOCK, NO_ROOM, QUEUED, Run
+from textcnn.runs.run import LOCK, NO_ROOM, QUEUED, Run, is_held
 from textcnn.runs.storage import storage_advice
 from textcnn.workspace import queue
 from textcnn.workspace.classroom.limits import Limits, limits_of, require_own_inputs
 
 _POLL_SECONDS = 0.03
 _SEARCH_SECONDS = 0.5
+_IDLE_SECONDS = 120  # for which a further worker stays ready, while a server runs
 _MOST_THREADS = 8  # a small batch gains nothing from more
 _OVERTIME = 1.5  # a run that has not stopped by this multiple of its time limit is ended
 
 
-def main(home: Path) -> None:
+def main(home: Path, number: int) -> None:
     # A run queued just as the lock is let go saw a living worker, so look once more afterwards.
     tried: set[Run] = set()
-    while _next_run(home, tried) or queue.has_server(home):
+    while _untried(home, tried) or queue.has_server(home):
         try:
-            lock = FileLock(home / queue.WORKER_LOCK).acquire(timeout=0.5)
+            lock = FileLock(path := queue.worker_lock(home, number)).acquire(timeout=0.5)
         except Timeout:
             return
-        with lock, _leaving_with(home / queue.WORKER_LOCK):
+        # Without its lock, the home folder was deleted: the process ends, even during a run.
+        with lock, _meanwhile(lambda: path.exists() or os._exit(0)):
+            if number:
+                _help(home)
+                return
             _serve(home, tried)
 
 
-def _next_run(home: Path, tried: set[Run]) -> Run | None:
-    """Passing over those that were tried and could not be taken out of the queue."""
+def _untried(home: Path, tried: set[Run]) -> list[Run]:
+    """The waiting runs, but for those that were tried and could not be taken out of the queue."""
     runs = queue.waiting(home)
     tried.intersection_update(runs)
-    return next((run for run in runs if run not in tried), None)
+    return [run for run in runs if run not in tried]
 
 
 @contextmanager
-def _leaving_with(lock: Path) -> Iterator[None]:
-    """Ends the process, even during a run, once its lock is gone: the home folder was deleted."""
+def _meanwhile(check: Callable[[], object]) -> Iterator[None]:
     done = threading.Event()
 
-    def watch() -> None:
+    def repeat() -> None:
         while not done.wait(_SEARCH_SECONDS):
-            if not lock.exists():
-                os._exit(0)
+            check()
 
-    threading.Thread(target=watch, daemon=True).start()
+    threading.Thread(target=repeat, daemon=True).start()
     try:
         yield
     finally:
@@ -65,34 +70,73 @@ def _leaving_with(lock: Path) -> Iterator[None]:
 
 
 def _serve(home: Path, tried: set[Run]) -> None:
-    import torch
-
+    from textcnn.training import capacity
     from textcnn.training.devices import choose_device
 
-    device, reason = choose_device("auto")
-    with suppress(OSError), paths.replacing(home / queue.WORKER_DEVICE) as temporary:
-        found = {"device": device.type, "reason": reason.to_json()}
-        temporary.write_text(json.dumps(found), encoding="utf-8")
-    cores = torch.get_num_threads()
-    warm = False
-    while True:
+    cores, (device, reason) = capacity.cores(), choose_device("auto")
+    at_once = min(cores, 1 + capacity.further_runs()) if device.type == "cpu" else 1
+    queue.write_machine(home, queue.Machine(device.type, reason, at_once))
+    warm, next_call = False, 0.0
+
+    def call_for_help() -> None:
+        nonlocal next_call
+        if time.monotonic() > next_call and (waiting := sum(map(_is_for_cpu, queue.waiting(home)))):
+            free = [each for each in range(1, cores) if not is_held(queue.worker_lock(home, each))]
+            for number in free[: min(waiting, capacity.further_runs())]:
+                with suppress(OSError):
+                    queue.ensure_worker(home, number)
+                next_call = time.monotonic() + queue.SECONDS_TO_START
+
+    with _meanwhile(call_for_help):
+        while True:
+            seen = _last_queued(home)
+            runs, served = _untried(home, tried), queue.has_server(home)
+            if runs:
+                # The server keeps a core, and the runs behind this one get theirs.
+                with capacity.threads(min(max((cores - served) // len(runs), 1), _MOST_THREADS)):
+                    if not take_turn(home, runs[0]):
+                        tried.add(runs[0])
+            elif not served:
+                return
+            elif not warm:
+                with capacity.threads(1):
+                    _warm_up()
+                _sweep(home)
+                warm = True
+            else:
+                _wait_for_news(home, seen)
+
+
+def _help(home: Path) -> None:
+    from textcnn.training import capacity
+
+    tried: set[Run] = set()
+    busy_at = time.monotonic()
+    while capacity.further_runs():
         seen = _last_queued(home)
-        run, served = _next_run(home, tried), queue.has_server(home)
-        # With more threads than free cores, torch runs many times slower: leave the server one.
-        torch.set_num_threads(min(max(cores - served, 1), _MOST_THREADS))
-        if run:
+        if run := next(filter(_is_for_cpu, _untried(home, tried)), None):
             if not take_turn(home, run):
                 tried.add(run)
-        elif not served:
-            return
-        elif not warm:
-            _warm_up()
-            _sweep(home)
-            warm = True
+            busy_at = time.monotonic()
+        elif queue.has_server(home) and time.monotonic() < busy_at + _IDLE_SECONDS:
+            _wait_for_news(home, seen)
         else:
-            deadline = time.monotonic() + _SEARCH_SECONDS
-            while _last_queued(home) == seen and time.monotonic() < deadline:
-                time.sleep(_POLL_SECONDS)
+            return
+
+
+def _is_for_cpu(run: Run) -> bool:
+    """A GPU trains one run at a time."""
+    from textcnn.training.devices import is_on_cpu
+
+    with suppress(UserError):
+        return is_on_cpu(run.info.config.device)
+    return False
+
+
+def _wait_for_news(home: Path, seen: int) -> None:
+    deadline = time.monotonic() + _SEARCH_SECONDS
+    while _last_queued(home) == seen and time.monotonic() < deadline:
+        time.sleep(_POLL_SECONDS)
 
 
 def _last_queued(home: Path) -> int:
@@ -103,16 +147,18 @@ def _last_queued(home: Path) -> int:
 
 
 def take_turn(home: Path, run: Run) -> bool:
-    """Train a waiting run, whatever comes of it; returns whether it has left the queue."""
+    """Train a waiting run, whatever comes of it; returns False if it is stuck in the queue."""
     import torch
 
     # Before as well, so that the places shown are true and a crash still costs a turn.
     queue.mark_served(run)
     failed = False
     try:
-        with run.lock():
+        with run.lock().acquire(timeout=_POLL_SECONDS):
             if run.status.state is State.QUEUED:
                 _train(home, run)
+    except Timeout:  # another worker was quicker
+        return True
     except Exception as error:
         failed = True
         if storage_advice(error):
@@ -205,4 +251,4 @@ def _warm_up() -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), int(sys.argv[2]))

@@ -137,7 +137,9 @@ class DenseSteps(FastSteps):
             ]  # fmt: skip
             logits, loss = self._logits_and_loss(_joined(pooled), rows)
             inputs = [*optimizer.layers, *[words] * optimizer.trains_vectors]
-            gradients = list(torch.autograd.grad(loss, inputs, retain_graph=True))
+            # Autograd's own thread has no CUDA context yet, which cuBLAS would warn of.
+            with torch.autograd.set_multithreading_enabled(False):
+                gradients = list(torch.autograd.grad(loss, inputs, retain_graph=True))
             graphs.append((loss, *gradients))
             if optimizer.trains_vectors:
                 gradients[-1] = self._by_word(ids, gradients[-1])

@@ -7,6 +7,7 @@ from typing import Any
 
 import streamlit as st
 
+from textcnn import paths
 from textcnn.charts import views
 from textcnn.charts.compare.verdict import swatch
 from textcnn.charts.markup import Html, join, tag
@@ -196,15 +197,12 @@ def _summary(plan: Plan, times: Timing, capped: bool) -> Html:
         product = _("runs (settings {settings} × seeds {seeds} × folds {folds})", **factors)
     else:
         product = _("runs (settings {settings} × seeds {seeds})", **factors)
-    cost = tag(
-        "div.cmp-cost",
-        tag("div", tag("b", plan.runs), product),
-        tag("div", tag("b", f"≈ {duration(times.of_plan(plan))}"), _("expected time")),
-    )
-    if times.measured_runs:
-        source = _("The time is an estimate, corrected by earlier runs on this data set.")
-    else:
-        source = _("The time is a rough estimate, and is corrected as runs finish.")
+    figures = [tag("div", tag("b", plan.runs), product)]
+    source = _("The time is estimated once the first run has finished.")
+    if seconds := times.expected(plan, queue.runs_at_once(paths.home())):
+        figures.append(tag("div", tag("b", f"≈ {duration(seconds)}"), _("expected time")))
+        source = _("The time is estimated from earlier runs on this data set.")
+    cost = tag("div.cmp-cost", figures)
     notes = [views.note(" ".join(map(str, [*plan.notes, source])))]
     if capped:
         warning = _("Epochs are capped to keep the study short, which favours fast learners.")

@@ -18,6 +18,7 @@ from textcnn.ui.language import current_language
 from textcnn.ui.models import distinct_labels
 from textcnn.ui.navigation import open_run
 from textcnn.ui.progress import show_turn
+from textcnn.workspace import queue
 from textcnn.workspace.studies import Standing, Study, studies
 from textcnn.workspace.studies.timing import seconds_left
 
@@ -114,7 +115,8 @@ def _progress(study: Study) -> None:
         doing = _("Stopping…")
     else:
         doing = _("Training “{name}”.", name=study.plan.variants[slot.variant].name)
-    left = _("About {time} left.", time=duration(seconds_left(study, standing)))
+    seconds = seconds_left(study, standing, queue.runs_at_once(study.workspace.home))
+    left = "" if seconds is None else _("About {time} left.", time=duration(seconds))
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
         done = len(standing.finished) / standing.total
         st.progress(done, plain(f"{_count(standing)} {left} {doing}"))

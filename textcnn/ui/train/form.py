@@ -185,6 +185,6 @@ def _start(dataset_id: str, config: RunConfig, name: str, preset: str) -> None:
 def _show_device(wanted: str) -> None:
     if wanted != "auto":
         st.caption(plain(_("Will train on {device}.", device=wanted.upper())))
-    elif found := queue.worker_device(current_workspace().home):
-        device, reason = found
+    elif found := queue.machine(current_workspace().home):
+        device, reason = found.device, found.reason
         st.caption(plain(f"{_('Will train on {device}.', device=device.upper())} {reason}"))

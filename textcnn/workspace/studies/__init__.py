@@ -4,9 +4,9 @@ import json
 import re
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
@@ -141,22 +141,34 @@ class Study:
         report: Callable[[Slot, Status], None] = lambda slot, status: None,
         unlabelled: Unlabelled | None = None,
     ) -> None:
-        """Train what is missing in this process. After a failure, that variant is passed over.
+        """Train what is missing, here and on the other cores. A variant that fails is passed over.
 
         `unlabelled` is for a teacher, where the data set was stored without those texts.
         """
-        failed = set()
-        for slot in self.slots:
-            if slot.variant not in failed and _status(self.run(slot)).state is not State.FINISHED:
-                with self._lock():
-                    if self._is_missing(slot):
-                        Run.create(self.run(slot).folder, self._clear(slot))
-                status = _train(self.run(slot), unlabelled)
+        from textcnn.workspace.studies.helpers import Helpers
+
+        failed: set[int] = set()
+        missing = [s for s in self.slots if _status(self.run(s)).state is not State.FINISHED]
+        helpers = Helpers(
+            partial(self._train_slot, unlabelled=unlabelled),
+            (slot for slot in missing if slot.variant not in failed),
+            self._sample_answers,
+        )
+        with closing(helpers.results(min(self.runs_at_once(), len(missing)) - 1)) as results:
+            for slot, status in results:
                 if status.state is State.FAILED:
                     failed.add(slot.variant)
                 elif status.state is not State.FINISHED:
                     raise UserError("The study was stopped. Run the same command to resume it.")
                 report(slot, status)
+
+    def runs_at_once(self) -> int:
+        """How many `train` takes at a time."""
+        from textcnn.training import capacity
+        from textcnn.training.devices import is_on_cpu
+
+        on_cpu = all(is_on_cpu(variant.config.device) for variant in self.plan.variants)
+        return min(capacity.cores(), 1 + capacity.further_runs()) if on_cpu else 1
 
     def stop(self) -> None:
         # Last first: the worker would otherwise start each next run before it is withdrawn.
@@ -171,6 +183,25 @@ class Study:
             for run in self._stored_runs():
                 self.workspace.delete(run)
             self._path.unlink(missing_ok=True)
+
+    def _train_slot(self, slot: Slot, unlabelled: Unlabelled | None) -> Status:
+        with self._lock():
+            if self._is_missing(slot):
+                Run.create(self.run(slot).folder, self._clear(slot))
+        return _train(self.run(slot), unlabelled)
+
+    def _sample_answers(self) -> list[object]:
+        """Another process gives others if a notebook changed the network in memory."""
+        import torch
+
+        from textcnn.model.fast import checks
+        from textcnn.model.layers import build_network
+        from textcnn.training import capacity
+
+        vectors = torch.zeros(1 + checks.WORDS, 4)
+        networks = (build_network(each.config, vectors, 2) for each in self.plan.variants)
+        with capacity.threads(1):
+            return [checks.tiny_copy(each)(*checks.tiny_batch()).tolist() for each in networks]
 
     def _is_missing(self, slot: Slot) -> bool:
         """Whether its run was never made, or was cut short."""

@@ -1,4 +1,7 @@
-"""How long a study will take: a formula, corrected by the runs that were timed on this data set."""
+"""How long a study will take, from the runs that were timed on its data set.
+
+A formula says how the work of one run compares with another's. Alone, it only sizes a new study.
+"""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -19,7 +22,7 @@ BUDGET_SECONDS = 180
 MOST_DEFAULT_REPEATS = 10
 FEWEST_DEFAULT_EPOCHS = 2
 
-# Seconds on one core of a server processor.
+# Work, in about the seconds that one core of a server takes.
 _PER_RUN, _PER_VECTOR_FILE = 0.05, 0.7
 _PER_TOKEN, _PER_TOKEN_AND_WEIGHT, _PER_WORD2VEC_NUMBER = 1e-6, 2e-11, 1.7e-8
 _RUNS_CONSULTED = 12
@@ -52,6 +55,10 @@ class Timing:
         once = sum(self.of_run(variant.config, plan.folds) for variant in plan.variants)
         return once * plan.seeds * max(plan.folds, 1)
 
+    def expected(self, plan: Plan, at_once: int) -> float | None:
+        """The wait for a whole study; None until a run was timed."""
+        return self.of_plan(plan) / min(at_once, plan.runs) if self.measured_runs else None
+
     def seeds_in_budget(self, plan: Plan) -> int:
         """As many as fit into about three minutes, and at least one."""
         fitting = round(BUDGET_SECONDS * plan.seeds / self.of_plan(plan))
@@ -81,11 +88,11 @@ def timing(workspace: Workspace, dataset_id: str, *, corrected: bool = True) -> 
     return Timing(formula.tokens, formula.training_share, median(ratios or [1]), len(ratios))
 
 
-def seconds_left(study: Study, standing: Standing) -> float:
-    """Each setting takes as long as its finished runs did, or else as long as was expected."""
+def seconds_left(study: Study, standing: Standing, at_once: int) -> float | None:
+    """Each setting takes as long as its finished runs did, or else in proportion to the others."""
     plan, finished = study.plan, set(standing.finished)
     if not finished:
-        return timing(study.workspace, plan.base.dataset).of_plan(plan)
+        return timing(study.workspace, plan.base.dataset).expected(plan, at_once)
     formula = _formula(study.workspace.dataset_folder(plan.base.dataset))
     expected = [formula.of_run(variant.config, plan.folds) for variant in plan.variants]
     ratios: dict[int, list[float]] = {}
@@ -93,8 +100,9 @@ def seconds_left(study: Study, standing: Standing) -> float:
         ratio = standing.statuses[slot].seconds / expected[slot.variant]
         ratios.setdefault(slot.variant, []).append(ratio)
     usual = [fmean(map(median, ratios.values()))]
-    waiting = (slot.variant for slot in study.slots if slot not in finished)
-    return sum(expected[each] * median(ratios.get(each, usual)) for each in waiting)
+    waiting = [slot.variant for slot in study.slots if slot not in finished]
+    seconds = sum(expected[each] * median(ratios.get(each, usual)) for each in waiting)
+    return seconds / min(at_once, len(waiting) or 1)
 
 
 def _latest_runs(workspace: Workspace) -> list[Run]:
