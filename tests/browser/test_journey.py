@@ -59,10 +59,10 @@ def test_type_upload_train_reload_and_look_inside(watched_tab, tmp_path, languag
         page.reload()
         tab.expect(page.locator(".scores tbody td")).to_have_count(10)
         classifier = Classifier(Workspace(server.home, server.home).run(tab.address["run"]))
-        config, (progress, _) = classifier.info.config, classifier.run.events()
+        config, (progress, epochs) = classifier.info.config, classifier.run.events()
         assert (config.mode, config.widths, config.filters) == (mode, (2, 3), 12)
         drawn = tab.chart("curves").evaluate("plot => plot.calcdata[0].map(point => point.y)")
-        assert drawn[-1] < drawn[0] / 2
+        assert drawn[0] > drawn[-1] == pytest.approx(epochs[-1].train_loss, abs=0.1)
         assert drawn[0] == pytest.approx(progress[0].loss, abs=0.05)
 
         tab.go_to(said("Playground"))
@@ -83,10 +83,10 @@ def test_type_upload_train_reload_and_look_inside(watched_tab, tmp_path, languag
         tab.expect(first).to_have_attribute("data-click", re.compile("filter"))
         training = classifier.corpus.take(classifier.dataset.rows(Split.TRAIN))
         number = json.loads(first.get_attribute("data-click"))["filter"]
-        tops = {"".join(each.words) for each in top_ngrams(classifier.pooler, training)[number]}
-        assert tops & {
-            "".join(each.lower().split()) for each in first.locator("mark").all_inner_texts()
-        }
+        windows = top_ngrams(classifier.pooler, training, 300)[number]
+        marks = ["".join(each.lower().split()) for each in first.locator("mark").all_inner_texts()]
+        assert marks
+        assert all(any(mark in "".join(each.words) for each in windows) for mark in marks)
 
         tab.go_to(said("Explain"))
         tab.reload()

@@ -84,7 +84,10 @@ class Objective:
             return loss
         # Under softmax, only what a filter adds to one class more than to the others counts.
         weights = output.abs() if self._multi_label else (output - output.mean(0)).abs()
-        return loss + self._focus_now * focus.penalty(features, self._answers[places] @ weights)
+        answers = self._answers[places]
+        if self._multi_label:  # a text with no label is answered by what speaks against each
+            answers = answers + (answers.sum(1, keepdim=True) == 0)
+        return loss + self._focus_now * focus.penalty(features, answers @ weights)
 
     def gradients(
         self, differentiate: Differentiate, vectors: Tensor

@@ -38,7 +38,7 @@ def waterfall(trace: Trace, target: int, most: int | None = None) -> theme.Figur
     colours = [theme.FOR if step > 0 else theme.AGAINST for step in steps[1:]]
     digits = 0 if all(step.is_integer() for step in steps) else 3
     low, high = min(0, *ends), max(0, *ends)
-    room = 0.1 * (high - low) or 1
+    room = (high - low) or 10
     bars = {
         "type": "bar", "orientation": "h", "y": rows,
         "x": [*steps, ends[-1]], "base": [0, *ends[:-1], 0],
@@ -61,8 +61,8 @@ def waterfall(trace: Trace, target: int, most: int | None = None) -> theme.Figur
         height=_ROW_PIXELS * len(rows) + _FRAME_PIXELS,
         showlegend=False,
         meta={"least_width": LEAST_WIDTH},
-        margin={"r": 45},  # for the longest bar's number
-        xaxis={"range": [low - room, high + room], "zerolinewidth": 2},
+        margin={"r": 45},  # for a number; on the left, the range keeps them off the names
+        xaxis={"range": [low - 0.3 * room, high + 0.1 * room], "zerolinewidth": 2},
         yaxis={
             "range": [len(rows) - 0.5, -0.5], "showgrid": False, "zeroline": False,
             "tickvals": rows, "ticktext": [plotly_text(name) for name in names],
