@@ -18,7 +18,6 @@ from textcnn.data.dataset import Dataset, Split, Unlabelled
 from textcnn.data.splits import hold_out
 
 LABELS = 200  # the dev rows among them
-SEEDS = (0, 1, 2)
 
 
 def few_labels(whole: Dataset, scored: Split, seed: int) -> tuple[Dataset, np.ndarray]:
@@ -65,6 +64,7 @@ def main() -> None:
     parser.add_argument("names", nargs="*", default=["mr", "trec", "thucnews"])
     parser.add_argument("--dev", action="store_true", help="score on dev, to choose a method")
     parser.add_argument("--vectors", default="")
+    parser.add_argument("--seeds", type=int, default=3)
     asked = parser.parse_args()
     scored = Split.DEV if asked.dev else Split.TEST
     print("| Data set | 200 labels | + 100 random | + 100 chosen | Gain by seed |")
@@ -73,7 +73,7 @@ def main() -> None:
         for name in asked.names:
             whole = catalogue.load(name)
             found = np.array(
-                [measure(whole, scored, s, asked.vectors, Path(folder)) for s in SEEDS]
+                [measure(whole, scored, s, asked.vectors, Path(folder)) for s in range(asked.seeds)]
             )
             means = " | ".join(f"{each:.1f}" for each in found.mean(0))
             gains = ", ".join(f"{each:+.1f}" for each in found[:, 2] - found[:, 1])

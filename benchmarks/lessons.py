@@ -23,12 +23,12 @@ def check(lesson: Lesson, language: str, home: Path) -> bool:
     if missing := experiment.missing_downloads():
         print(f"{lesson.id} {language}: first run `textcnn fetch {missing[0][0].name}`")
         return False
-    started = time.process_time()
+    started = time.perf_counter()
     study = experiment.create(Workspace(home, home))
     study.train()
     findings = Result(experiment.lesson, study).findings
-    seconds = (time.process_time() - started) * lesson.seeds / SEEDS
-    print(f"{lesson.id} {language}: {seconds:.1f} s of processor for its {lesson.seeds} seeds")
+    seconds = (time.perf_counter() - started) * lesson.seeds / SEEDS
+    print(f"{lesson.id} {language}: {seconds:.1f} s for its {lesson.seeds} seeds")
     for finding in findings:
         claim, gaps = finding.claim, finding.higher - finding.lower
         print(

@@ -1,13 +1,13 @@
 """Which unlabelled texts are most worth labelling: those in doubt, and unlike each other.
 
-A text is worth the model's doubt about it, times the mean worth of its words. A word is worth most
-when many unlabelled texts have it, and hardly any labelled or already chosen text does.
+A text is worth its rank in the model's doubt, times the worth of its words, less for length. A word
+is worth most when many other unlabelled texts have it, and hardly any labelled or chosen text does.
 """
 
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
+from scipy import sparse, stats
 
 from textcnn import metrics
 from textcnn.data.dataset import Dataset, Split
@@ -66,11 +66,12 @@ def _word_sets(corpus: Corpus) -> sparse.csr_array:
 
 
 def _most_useful(has: sparse.csr_array, seen: np.ndarray, doubts: np.ndarray) -> list[int]:
-    """Greedily. `seen` is how many labelled texts have each word."""
-    commonness, weights = has.sum(0), doubts / np.maximum(has.sum(1), 1)
+    """Greedily. `seen` is how many labelled texts have each word. Dev scores chose the powers."""
+    commonness = np.maximum(has.sum(0) - 1, 0.01)
+    weights = stats.rankdata(doubts) ** 2 / np.maximum(has.sum(1), 1) ** 0.7
     chosen: list[int] = []
     for _ in range(min(ROUND, len(doubts))):
-        gains = weights * (has @ (commonness / (1 + seen) ** 2))
+        gains = weights * (has @ (commonness / (1 + seen) ** 3))
         gains[chosen] = -1
         chosen.append(best := int(gains.argmax()))
         seen = seen + has[[best]].toarray()[0]
