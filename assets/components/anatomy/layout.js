@@ -10,10 +10,11 @@ const LEAST_SCALE = 0.8;
 
 export function layOut(scene, root) {
   // As large as fits under the sentence without scrolling; spare width goes to the cells.
-  const above = 10 * parseFloat(getComputedStyle(document.documentElement).fontSize);
+  const lines = document.querySelector(".lab-recent") ? 11.8 : 10;
+  const above = lines * parseFloat(getComputedStyle(document.documentElement).fontSize);
   const fitting = Math.min(
     root.clientWidth / WIDTH,
-    Math.max((innerHeight - above) / HEIGHT, 0.95),
+    Math.max((innerHeight - above) / HEIGHT, 0.9),
   );
   const scale = Math.max(fitting, LEAST_SCALE);
   const width = Math.max(WIDTH, Math.floor(root.clientWidth / scale));

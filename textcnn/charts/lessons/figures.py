@@ -51,9 +51,10 @@ def group_maps(result: Result) -> theme.Figure:
         layout[f"xaxis{panel}"] = {**frame, "domain": domain, "anchor": f"y{panel}"}
         layout[f"yaxis{panel}"] = {**frame, "anchor": f"x{panel}"}
         together = value_text(float(result.values(key, "groups").mean()), "groups")
-        titles.append(panel_title(f"{variant.title} · {together}", domain[0]))
+        title = panel_title(variant.title, domain[0])
+        titles.append(title | {"text": f"{title['text']}<br>{together}", "align": "left"})
     legend = {"y": -0.02, "yanchor": "top"}
-    return theme.figure(*traces, **layout, annotations=titles, legend=legend, height=260)
+    return theme.figure(*traces, **layout, annotations=titles, legend=legend, margin={"t": 48}, height=280)
 
 
 def word_matrix(trace: Trace) -> theme.Figure:

@@ -111,7 +111,7 @@ def scores(result: Result) -> theme.Figure:
             zip(means.tolist(), values.max(1).tolist(), rows, strict=True)
         )
     ]
-    across: dict[str, Any] = {"range": [0, 1.22 * (1 if shares else values.max())]}
+    across: dict[str, Any] = {"range": [0, 1.04 * (1 if shares else values.max())]}
     if shares:
         across |= {"tickformat": ".0%", "tickvals": [0, 0.25, 0.5, 0.75, 1]}
     if one_measure:
@@ -129,6 +129,6 @@ def scores(result: Result) -> theme.Figure:
         },
         annotations=figures,
         showlegend=False,
-        margin={"t": 8},
+        margin={"t": 8, "r": 72},  # for the figure after a full bar
         height=max(260, 60 + 32 * len(rows)),
     )
