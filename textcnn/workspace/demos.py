@@ -2,6 +2,7 @@
 
 import threading
 from dataclasses import replace
+from typing import Any
 
 from textcnn import paths
 from textcnn.config import configure
@@ -15,11 +16,14 @@ _SAMPLES = {"en": ("opinions-en", "English demo"), "zh": ("opinions-zh", "中文
 # A softer focus leaves filters for negation and contrast, and dropping a "not" would flip a label.
 # Small vectors and a fixed, short course keep the first start quick; a GPU takes longer to start.
 _RECIPE = configure(
-    "legible", focus=0.15, dropout=0.3, word_dropout=0, adversarial=0.2, dim=48, vector_scale=0.03,
+    "legible", focus=0.15, dropout=0.3, word_dropout=0, adversarial=0.2, dim=48,
     learning_rate=0.002, batch_size=32, epochs=13, patience=0, device="cpu",
 )  # fmt: skip
 # In English, filters of one word learn lists of rare words that nobody could name.
-_WIDTHS = {"en": (2, 3, 4), "zh": (1, 2, 3, 4)}
+_BY_LANGUAGE: dict[str, dict[str, Any]] = {
+    "en": {"widths": (2, 3, 4), "vector_scale": 0.01},
+    "zh": {"widths": (1, 2, 3, 4), "vector_scale": 0.03},
+}
 _checking = threading.Lock()  # or one page might delete the run that another has just queued
 
 
@@ -64,5 +68,5 @@ def _demo(workspace: Workspace, language: str, retry: bool) -> Run:
 
     sample, name = _SAMPLES[language]
     dataset_id = workspace.add_dataset(load_sample(sample))
-    config = replace(_RECIPE, widths=_WIDTHS[language])
+    config = replace(_RECIPE, **_BY_LANGUAGE[language])
     return workspace.submit(dataset_id, config, name, run_id=DEMOS[language], preset="legible")
