@@ -17,10 +17,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from filelock import FileLock, Timeout
-from textcnn.analysis.rivals import BASELINE, train_rival
 
 from benchmarks import harness
 from textcnn import metrics, paths
+from textcnn.analysis.rivals import BASELINE, train_rival
 from textcnn.config import MODES, RunConfig, configure
 from textcnn.data import catalogue
 from textcnn.data.dataset import Dataset, Split

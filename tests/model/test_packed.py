@@ -96,7 +96,17 @@ def test_the_word_table_gives_the_readable_logits_however_small(monkeypatch, mod
     pooler = inference.Pooler(model)
     for texts in map(many_texts, range(3)):
         expected = readable_logits(model, texts).detach()
-        np.testing.assert_allclose(pooler.logits(corpus_of(texts)), expected, atol=1e-5)
+        for count in (1, len(texts), 30):  # a few go one by one, through the same table
+            found = pooler.logits(corpus_of(texts[:count]))
+            np.testing.assert_allclose(found, expected[:count], atol=1e-5)
+
+
+def test_many_texts_of_unknown_words_alone_get_the_readable_logits():
+    model, texts = random_model(RunConfig(widths=(2, 3), filters=6, dim=4)), ["?????"] * 600
+    expected = readable_logits(model, texts).detach()
+    np.testing.assert_allclose(
+        inference.Pooler(model).logits(corpus_of(texts)), expected, atol=1e-5
+    )
 
 
 def test_threads_that_share_a_table_get_their_own_answers(monkeypatch):

@@ -98,7 +98,7 @@ def test_a_dictionary_does_not_leak_into_another_tokenizer():
 FRAGMENTS = [
     *" \n\t'’.,<>&;@-+nNt15的機手著好\u0301\u200d\u00ad\u3000\ud800\x00😡🇨", " ", " 't", "n't",
     "the", "Good", "<br />", "&#39;", "www.a.cn", "a@b.cn", "-lrb-", "手机", "c++",
-    "555 12", "2024-1-5",
+    "555 12", "2024-1-5", "Good)", "www.", "(", ":",
 ]  # fmt: skip
 texts = st.one_of(st.text(), st.lists(st.sampled_from(FRAGMENTS), max_size=14).map("".join))
 configs = st.builds(
@@ -112,17 +112,37 @@ configs = st.builds(
 )
 
 
-@settings(max_examples=300, deadline=None)
-@given(st.lists(texts, max_size=6), configs)
-def test_bulk_gives_the_words_of_single_texts(texts, config):
+@settings(max_examples=600, deadline=None)
+@given(st.lists(texts, max_size=6), configs, st.booleans())
+def test_bulk_gives_the_words_of_single_texts(texts, config, as_few):
     cutter = Tokenizer(config)
     with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(tokenizer, "_FEW_TEXTS", 6 if as_few else -1)
         patch.setattr(chunks, "_CHARACTERS_PER_SLAB", 20)
         patch.setattr(corpus, "_TOKENS_PER_SLAB", 3)
         bulk = cutter.corpus(texts)
     expected = [[token.word for token in cutter.tokens(text)] for text in texts]
     assert [bulk.tokens(row) for row in range(len(bulk))] == expected
     assert sorted(bulk.words) == sorted({word for text in expected for word in text})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "call 555-123-4567",
+        "1 2 3 4 5 6 7",
+        "５５５１２３４５６７",
+        "a@b.cn",
+        "don 't",
+        "a<br>b",
+        "x&amp;y",
+    ],
+)
+def test_what_reaches_across_chunks_is_settled_among_many_plain_texts_too(text):
+    cutter = Tokenizer(RunConfig(strip_html=True))
+    bulk = cutter.corpus([*["plain"] * 20, text, "12 34 56"])
+    assert bulk.tokens(20) == [token.word for token in cutter.tokens(text)]
+    assert bulk.tokens(21) == ["12", "34", "56"]
 
 
 @settings(max_examples=200, deadline=None)

@@ -24,6 +24,13 @@ print(json.dumps([torch.get_num_threads(), *(run.run.status.threads for run in r
     assert python(script, tmp_path, OMP_NUM_THREADS="1", NUMBA_NUM_THREADS="2") == [1, 1, 1, True]
 
 
+@pytest.mark.parametrize(("chosen", "expected"), [(None, "passive"), ("active", "active")])
+def test_waiting_threads_sleep_unless_the_user_says_otherwise(monkeypatch, chosen, expected):
+    monkeypatch.delenv("OMP_WAIT_POLICY")
+    script = "import json, os, textcnn; print(json.dumps(os.environ['OMP_WAIT_POLICY']))"
+    assert python(script, **({"OMP_WAIT_POLICY": chosen} if chosen else {})) == expected
+
+
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 def test_a_forked_child_predicts_after_its_parent_has(classifier):
     script = """

@@ -54,7 +54,9 @@ def group_maps(result: Result) -> theme.Figure:
         title = panel_title(variant.title, domain[0])
         titles.append(title | {"text": f"{title['text']}<br>{together}", "align": "left"})
     legend = {"y": -0.02, "yanchor": "top"}
-    return theme.figure(*traces, **layout, annotations=titles, legend=legend, margin={"t": 48}, height=280)
+    return theme.figure(
+        *traces, **layout, annotations=titles, legend=legend, margin={"t": 48}, height=280
+    )
 
 
 def word_matrix(trace: Trace) -> theme.Figure:

@@ -12,7 +12,8 @@ from loky import ProcessPoolExecutor
 from textcnn.training import capacity
 from textcnn.workspace.processes import ONE_CORE
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 _SECONDS_ALONE = 0.5  # work that ends this soon would only be slowed by starting helpers
 _SECONDS_IDLE = 10  # so that a helper does not outlive a parent that was killed
