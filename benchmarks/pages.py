@@ -51,10 +51,10 @@ CLICKED = {
 # fmt: on
 
 
-def row(work: str, cost: Cost | float, against: float, target: str = "") -> None:
+def row(work: str, cost: Cost | float, against: float) -> None:
     waited, *processor = cost if isinstance(cost, Cost) else (cost,)
     times = [f"{each:.0f}" for each in processor] or ["", ""]
-    cells = [work, f"{waited:.0f}", f"{waited / against:.1f}×", target, *times]
+    cells = [work, f"{waited:.0f}", f"{waited / against:.1f}×", *times]
     print(f"| {' | '.join(cells)} |", flush=True)
 
 
@@ -65,9 +65,9 @@ def import_torch_ms() -> float:
 
 def time_typing(watch: Stopwatch, run: Run, name: str, floor: float) -> None:
     watch.open(f"?run={run.id}")
-    row(f"Keystroke, {name}", watch.typing(KEYSTROKES), floor, "2×")
+    row(f"Keystroke, {name}", watch.typing(KEYSTROKES), floor)
     long_texts = [f"{SENTENCE}. " * 21 + text for text in KEYSTROKES[:10]]
-    row(f"Keystroke in 300 words, {name}", watch.typing(long_texts), floor, "2×")
+    row(f"Keystroke in 300 words, {name}", watch.typing(long_texts), floor)
 
 
 def time_clicks(
@@ -85,7 +85,7 @@ def time_clicks(
             watch.page.wait_for_timeout(300)
         one, two = (watch.click(each.format(run=run, other=other)) for each in selectors)
         cost = watch.time([one, two] * (CLICKS // 2))
-        row(f"{page.title()}: {clicked}, {name}", cost, floor, "4×")
+        row(f"{page.title()}: {clicked}, {name}", cost, floor)
 
 
 def time_training(
@@ -108,13 +108,12 @@ def time_training(
         "Train to the first point, MR, against `import torch`",
         statistics.median(waits),
         torch_ms,
-        "1×",
     )
 
     endless = workspace.submit(run.info.dataset, configure(epochs=1000, patience=0, device="cpu"))
     watch.open(f"?run={run.id}")
     wait_until(lambda: endless.events()[0])
-    row("Keystroke while a run trains, MR", watch.typing(KEYSTROKES), floor, "2×")
+    row("Keystroke while a run trains, MR", watch.typing(KEYSTROKES), floor)
     workspace.delete(endless)
 
 
@@ -138,7 +137,7 @@ def time_launch(browser, folder: Path, torch_ms: float) -> None:
         ours.append(launch_ms(browser, folder, ".lab-verdict"))
     floor = statistics.median(plain) + torch_ms
     row("One widget: launch, plus `import torch`", floor, floor)
-    row("Launch to the first prediction, against that", statistics.median(ours), floor, "1.3×")
+    row("Launch to the first prediction, against that", statistics.median(ours), floor)
 
 
 def store_copies(workspace: Workspace, run: Run) -> None:
@@ -149,8 +148,8 @@ def store_copies(workspace: Workspace, run: Run) -> None:
 
 
 def measure(browser, folder: Path, jobs: list[str]) -> None:
-    print("| Work | Wait, ms | Ratio | Target | Server CPU, ms | Browser CPU, ms |")
-    print("|---|--:|--:|--:|--:|--:|")
+    print("| Work | Wait, ms | Ratio | Server CPU, ms | Browser CPU, ms |")
+    print("|---|--:|--:|--:|--:|")
     with serving(folder, script=folder / "one_widget.py") as server:
         watch = Stopwatch(browser, server)
         watch.open()

@@ -1,4 +1,4 @@
-"""What recording costs: `python -m benchmarks.recording`. The target is under 5% of training.
+"""What recording costs: `python -m benchmarks.recording`.
 
 Both are processor time within the same run, so that other work on the machine matters little.
 """

@@ -15,6 +15,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from benchmarks import harness
+from benchmarks.tokenizing import spliced
 from textcnn.classifier import train_dataset
 from textcnn.config import configure
 from textcnn.data import catalogue
@@ -46,7 +47,7 @@ for some in [texts] * 6 if len(texts) > 1000 else [[text] for text in texts] * 2
     del answers
 print(seconds)
 """
-UNSEEN = ("subj", "goemotions", "cr", "trec", "mpqa", "sst1", "sst2")
+UNSEEN = ("subj", "goemotions", "cr", "trec", "mpqa", "sst1")
 
 
 def python(*arguments: object, **options: object) -> bytes:
@@ -97,8 +98,9 @@ def epochs(_folder: Path) -> None:
 
 
 def labelling(folder: Path) -> None:
-    texts = list(dict.fromkeys(text for name in UNSEEN for text in catalogue.load(name).texts))
-    texts, mr = [" ".join(text.split()) for text in texts[:100_000]], catalogue.load("mr")
+    # No line breaks, which fastText refuses.
+    real = [" ".join(text.split()) for name in UNSEEN for text in catalogue.load(name).texts]
+    texts, mr = spliced(list(filter(None, real)), 100_000), catalogue.load("mr")
     train_dataset(mr, folder / "ours", "default", {"epochs": 3, "device": "cpu"})
     for name, some in (("many", texts), ("few", texts[:500])):
         (folder / name).write_text(json.dumps(some), encoding="utf-8")
