@@ -227,3 +227,9 @@ def test_a_full_disk_stores_no_half_data_set_or_run(workspace, reviews, monkeypa
     assert paths.size(workspace.folder) == before
     workspace.delete(waiting)
     assert workspace.runs() == []
+
+
+def test_data_sets_stay_in_the_order_of_their_dates_when_an_older_one_is_used(workspace, reviews):
+    older, newer = (workspace.add_dataset(reviews.take(range(rows))) for rows in (100, 200))
+    workspace.rename_dataset(older, "used again")
+    assert workspace.dataset_ids() == [newer, older]

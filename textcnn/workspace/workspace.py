@@ -65,7 +65,8 @@ class Workspace:
 
     def dataset_ids(self) -> list[str]:
         """Newest first, then the shared ones."""
-        own = [folder.name for folder in sorted(self._children("datasets"), key=_last_stored_first)]
+        names = (folder.name for folder in self._children("datasets"))
+        own = sorted(names, key=self.dataset_date, reverse=True)
         return list(dict.fromkeys(own + (self.shared.dataset_ids() if self.shared else [])))
 
     def listed_datasets(self) -> dict[str, tuple[str, int]]:
@@ -89,7 +90,8 @@ class Workspace:
         """When it was stored, in seconds since 1970; 0 if it is damaged."""
         from textcnn.data.dataset import stored_facts
 
-        return float(stored_facts(self.dataset_folder(dataset_id)).get("created", 0))
+        folder = self._child("datasets", dataset_id)
+        return float(stored_facts(folder).get("created", 0)) if folder else 0
 
     def find_dataset(self, dataset: "Dataset") -> str | None:
         """The id under which just this data set is stored here, if it is."""
