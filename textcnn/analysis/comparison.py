@@ -186,6 +186,8 @@ def _cost(contender: Contender, timed: bool) -> Cost:
     run, speed = contender.runs[0][0], 0.0
     if timed and run.has_model and (rows := held_out([run], "dev")):
         corpus = Tokenizer(run.info.config).corpus(rows.texts[:TEXTS_TIMED])
+        # Repeated, as a few texts would go one by one and say nothing of the speed in bulk.
+        corpus = corpus.take(np.resize(np.arange(len(corpus)), 4 * TEXTS_TIMED))
         pooler = Pooler(load_model(run))
         speed = texts_a_second(lambda: len(pooler.logits(corpus)))
     train_rows, seconds, weights = map(contender.mean, ("train_rows", "seconds", "weights"))
