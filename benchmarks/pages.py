@@ -83,6 +83,9 @@ def time_clicks(
         if page == "data":
             watch.page.get_by_role("tab", name="Stored").click()
             watch.page.wait_for_timeout(300)
+        if page == "filters":
+            watch.page.get_by_text("One by one", exact=True).click()
+            watch.page.wait_for_timeout(1000)
         one, two = (watch.click(each.format(run=run, other=other)) for each in selectors)
         cost = watch.time([one, two] * (CLICKS // 2))
         row(f"{page.title()}: {clicked}, {name}", cost, floor)

@@ -17,6 +17,8 @@ Result = TypeVar("Result")
 
 _SECONDS_ALONE = 0.5  # work that ends this soon would only be slowed by starting helpers
 _SECONDS_IDLE = 10  # so that a helper does not outlive a parent that was killed
+# loky would take the memory of a first run for a leak, and start the helper again.
+_SETTINGS = ONE_CORE | {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
 
 
 class Helpers(Generic[Item, Result]):
@@ -70,7 +72,7 @@ class Helpers(Generic[Item, Result]):
                     return
                 # Ctrl+C is this process's to handle.
                 deaf = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
-                process = ProcessPoolExecutor(1, timeout=_SECONDS_IDLE, env=ONE_CORE, **deaf)
+                process = ProcessPoolExecutor(1, timeout=_SECONDS_IDLE, env=_SETTINGS, **deaf)
                 self._processes.append(process)
                 found = process.submit(self._outlook)
             agrees = found.result() == expected
