@@ -68,7 +68,7 @@ class Trace(Displayable):
         for bank in self.banks:
             own = slice(bank.features.start, bank.features.stop)
             passed = bank.weights.astype(np.float64)  # of each window's score, into `pooled`
-            counted = np.nonzero(passed)
+            counted = np.nonzero(bank.weights != 0)
             passed[counted] *= self._mean_slope(bias[own][counted[0]], bank.scores[counted])
             for slot in range(bank.width):
                 shift = bank.margin - slot  # token t stands in this slot of window t + shift
@@ -115,7 +115,11 @@ def trace(model: Model, text: str, tokens: list[Token]) -> Trace:
     for width, margin, by_window in zip(model.widths, model.margins, by_bank, strict=True):
         features, scores = range(len(banks) * count, (len(banks) + 1) * count), by_window.T
         biased = scores + bias[features.start : features.stop, None]
-        weights = pooling_weights(model.network, torch.from_numpy(biased)[None])[0].numpy()
+        if model.pooling == "max":  # asking autograd would take a third of the trace's time
+            weights = np.zeros_like(scores)
+            weights[np.arange(count), scores.argmax(1)] = 1
+        else:
+            weights = pooling_weights(model.network, torch.from_numpy(biased)[None])[0].numpy()
         banks.append(Bank(width, margin, features, scores, model.activate(biased), weights))
 
     best = np.concatenate([bank.scores.max(1) for bank in banks])
