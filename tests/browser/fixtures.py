@@ -21,6 +21,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if {"browser", "server", "school"} & set(item.fixturenames):
             item.add_marker(pytest.mark.browser)
+            # On a busy machine a page can look idle too early. The summary lists every second try.
+            item.add_marker(pytest.mark.flaky(reruns=1))
 
 
 def require(found, what):

@@ -40,12 +40,18 @@ def fill(label, text):
     return lambda main: main.get_by_label(label, exact=True).fill(text)
 
 
+def under_the_picture(main):
+    """The picture has choices too, and its scripts may arrive after the page is idle."""
+    main.locator("select").first.wait_for()
+    nth_tab(2)(main)
+
+
 CHOICES = {
     "playground": [lambda main: main.locator(".lab-bar:not(.selected)").first.click()],
     "data": [nth_tab(1)],
     "train": [pick(1, 2), fill("Filters per width", "7")],
     "compare": [nth_tab(1)],
-    "anatomy": [nth_tab(2)],
+    "anatomy": [under_the_picture],
     "filters": [first_view_switch(1)],
     "words": [first_view_switch(1)],
     "explain": [pick(1, 1), nth_tab(2)],
