@@ -91,7 +91,7 @@ def do_the_main_job(tab, folder):
     # The first page's address has no slash at its end, and Anatomy's script is not loaded yet.
     tab.go_to("Playground")
     tab.go_to("Anatomy")
-    tab.expect(page.locator(".lab-anatomy [data-max] text").first).to_be_visible()
+    tab.expect(page.locator(".lab-anatomy [data-pooled] text:not(:empty)").first).to_be_visible()
     tab.go_to("Playground")
     tab.reload()
     tab.expect(page.locator(".lab-verdict")).to_be_visible()
