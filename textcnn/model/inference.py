@@ -64,7 +64,7 @@ class Pooler:
     def logits(self, corpus: Corpus) -> np.ndarray:
         if not self.model.is_textbook:
             return network_logits(self.model, corpus)
-        if len(corpus) <= _FEW_TEXTS and len(corpus.ids) <= _FEW_TOKENS and self._is_plain:
+        if len(corpus) <= _FEW_TEXTS and len(corpus.ids) <= _FEW_TOKENS and self._is_cpu_max:
             return self._logits_one_by_one(corpus)
         return _logits(self.model, len(corpus), lambda visitor: self.visit(corpus, visitor))
 
@@ -73,7 +73,7 @@ class Pooler:
             return self.model.can_pack
 
     @cached_property
-    def _is_plain(self) -> bool:
+    def _is_cpu_max(self) -> bool:
         return self.model.vectors.is_cpu and self.model.pooling == "max"
 
     def _logits_one_by_one(self, corpus: Corpus) -> np.ndarray:
@@ -135,11 +135,11 @@ class Pooler:
             if size != len(self._table):
                 self._table = np.empty((size, *filters.shape[:2]), np.float32)
             self._rows, new = {}, list(dict.fromkeys(["", *words]))
+        is_bulk = len(new) > 1 + _FEW_TOKENS and model.can_pack
+        score = packed.slot_scores if is_bulk else windows.slot_scores
         for at in range(0, len(new), 1024):
             some, row = new[at : at + 1024], len(self._rows)
             vectors = model.embed(model.lexicon.lookup(some)).sum(1)
-            is_bulk = len(new) > 1 + _FEW_TOKENS and model.can_pack
-            score = packed.slot_scores if is_bulk else windows.slot_scores
             self._table[row : row + len(some)] = score(vectors, filters)
             self._rows.update(zip(some, range(row, row + len(some)), strict=True))
         return [self._rows[word] for word in words]

@@ -24,6 +24,11 @@ def further_runs() -> int:
     return int(min(psutil.virtual_memory().available, _left_in_container()) // each)
 
 
+def runs_at_once() -> int:
+    """On the CPU, this process's own run included."""
+    return min(cores(), 1 + further_runs())
+
+
 @contextmanager
 def threads(count: int) -> Iterator[None]:
     before = torch.get_num_threads()

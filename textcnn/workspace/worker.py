@@ -74,7 +74,7 @@ def _serve(home: Path, tried: set[Run]) -> None:
     from textcnn.training.devices import choose_device
 
     cores, (device, reason) = capacity.cores(), choose_device("auto")
-    at_once = min(cores, 1 + capacity.further_runs()) if device.type == "cpu" else 1
+    at_once = capacity.runs_at_once() if device.type == "cpu" else 1
     queue.write_machine(home, queue.Machine(device.type, reason, at_once))
     warm, next_call = False, 0.0
 

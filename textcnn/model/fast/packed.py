@@ -109,7 +109,7 @@ class MaxPath:
     ) -> Tensor:
         """Write the filters' gradient to `by_filters`, and return that of `vectors`, if trained."""
         filters = self._layers.filters.flatten(0, 1)
-        if not len(batch.tokens):
+        if not len(batch.tokens):  # the loop reads token 0 for every place outside a text
             batch = batch._replace(tokens=np.zeros(1, np.int32))
         by_slot = _Sparse.empty(len(filters), len(filters) * len(by_scores))
         self._kernels.winning_words(

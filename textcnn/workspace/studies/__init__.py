@@ -168,7 +168,7 @@ class Study:
         from textcnn.training.devices import is_on_cpu
 
         on_cpu = all(is_on_cpu(variant.config.device) for variant in self.plan.variants)
-        return min(capacity.cores(), 1 + capacity.further_runs()) if on_cpu else 1
+        return capacity.runs_at_once() if on_cpu else 1
 
     def stop(self) -> None:
         # Last first: the worker would otherwise start each next run before it is withdrawn.
