@@ -1,3 +1,4 @@
 from textcnn.ui.compare.page import show_compare
+from textcnn.ui.language import fragment
 
-show_compare()
+fragment(show_compare)()

@@ -1,3 +1,4 @@
+from textcnn.ui.language import fragment
 from textcnn.ui.lessons.page import choose_lesson, show_lesson
 
-show_lesson(choose_lesson())
+fragment(lambda: show_lesson(choose_lesson()))()

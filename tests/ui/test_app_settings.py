@@ -30,7 +30,7 @@ def test_time_left_ignores_the_slow_start():
 
 
 def test_only_the_servers_own_socket_stops_holding_messages_back(monkeypatch):
-    from textcnn.ui.server import setup as server
+    from textcnn.ui.server import pacing as server
 
     with socket.create_server(("127.0.0.1", 0)) as ours, socket.socket() as other:
         monkeypatch.setattr(server.st, "get_option", {"server.port": ours.getsockname()[1]}.get)

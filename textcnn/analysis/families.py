@@ -14,6 +14,8 @@ _STRONG_SHARE, _FEWEST_STRONG, _MOST_STRONG = 0.1, 10, 300  # of the texts, for 
 _NAMING_MEMBERS, _CANDIDATES = 8, 40
 _LEAST_SLOT_SHARE = 0.15  # of the best slot's score, for a word at the edge of a phrase
 
+Words = tuple[int, ...]  # by their numbers in the corpus
+
 
 class Family(NamedTuple):
     members: tuple[int, ...]  # the most important first
@@ -47,13 +49,12 @@ def _groups(survey: Survey, features: np.ndarray) -> list[np.ndarray]:
     """Average linkage: groups merge while their members' activations correlate well enough."""
     if len(features) == 1:
         return [features]
-    from sklearn.cluster import AgglomerativeClustering
+    # What scikit-learn's AgglomerativeClustering calls, without its second of imports.
+    from scipy.cluster.hierarchy import fcluster, linkage
 
     columns = survey.standardised[:, features]
-    clustering = AgglomerativeClustering(
-        None, metric="precomputed", linkage="average", distance_threshold=1 - LEAST_CORRELATION
-    )
-    numbers = clustering.fit_predict(1 - columns.T @ columns)
+    distances = (1 - columns.T @ columns)[np.triu_indices(len(features), 1)].clip(0)
+    numbers = fcluster(linkage(distances, "average"), 1 - LEAST_CORRELATION, "distance")
     return [features[numbers == number] for number in np.unique(numbers)]
 
 
@@ -62,59 +63,50 @@ def typical_phrases(survey: Survey, features: Sequence[int], count: int = 4) -> 
 
     A filter for "not good" owes much to "not", but most texts with "not" leave it cold.
     """
-    totals: dict[tuple[str, ...], float] = defaultdict(float)
-    places: dict[tuple[str, ...], dict[int, Phrase]] = defaultdict(dict)  # by row
+    totals: dict[Words, float] = defaultdict(float)
+    places: dict[Words, dict[int, int]] = defaultdict(dict)  # row -> its first token there
     for feature in features[:_NAMING_MEMBERS]:
-        for phrase, weight in _strong_phrases(survey, feature):
-            totals[phrase.words] += weight
-            places[phrase.words].setdefault(phrase.row, phrase)
-    examples = {words: next(iter(found.values())) for words, found in places.items()}
+        for ids, row, start, weight in _strong_phrases(survey, feature):
+            totals[ids] += weight
+            places[ids].setdefault(row, start)
 
-    def typicality(words: tuple[str, ...]) -> float:
-        return totals[words] * len(places[words]) / _occurrences(survey, examples[words])
+    def typicality(ids: Words) -> float:
+        return totals[ids] * len(places[ids]) / survey.occurrences(ids)
 
     candidates = sorted(totals, key=totals.__getitem__, reverse=True)[:_CANDIDATES]
     chosen: list[Phrase] = []
-    for words in sorted(candidates, key=typicality, reverse=True):
+    for ids in sorted(candidates, key=typicality, reverse=True):
+        words = tuple(survey.corpus.words[each] for each in ids)
         if not any(_repeats(words, each.words) for each in chosen):
-            chosen.append(examples[words])
+            chosen.append(Phrase(words, *next(iter(places[ids].items()))))
         if len(chosen) == count:
             break
     return chosen
 
 
-def _strong_phrases(survey: Survey, feature: int) -> Iterator[tuple[Phrase, float]]:
-    """Its strongest windows, less the words at their edges that add little, with their weights."""
-    model, corpus, scores = survey.model, survey.corpus, survey.scores[:, feature]
+def _strong_phrases(survey: Survey, feature: int) -> Iterator[tuple[Words, int, int, float]]:
+    """Its strongest windows, less the words at their edges that add little.
+
+    Each comes with its row, its first token there and its weight.
+    """
+    model, corpus, scores = survey.model, survey.corpus, survey.scores[:, feature].copy()
     most = np.clip(int(_STRONG_SHARE * len(scores)), _FEWEST_STRONG, _MOST_STRONG)
-    texts = np.argsort(-scores, kind="stable")[:most]
+    texts = np.flatnonzero(scores >= np.sort(scores)[-most:][0])
+    texts = texts[np.argsort(-scores[texts], kind="stable")[:most]]
     activations = model.activate(scores)
     lifts = (activations[texts] - activations.min()) * (survey.weights[feature] or 1)
-    rows, firsts = (
-        survey.rows[texts],
-        survey.windows[texts, feature] - model.filter_margins[feature],
-    )
-    ids = window_words(corpus, rows, firsts, int(model.filter_widths[feature]))
+    rows, width = survey.rows[texts], int(model.filter_widths[feature])
+    firsts = survey.windows[texts, feature] - model.filter_margins[feature]
+    ids = window_words(corpus, rows, firsts, width)
 
     used, places = np.unique(ids, return_inverse=True)
     words = [corpus.words[each] if each >= 0 else "" for each in used.tolist()]
-    places = places.reshape(ids.shape)
-    slots = slot_scores(model, feature, words)[places, np.arange(ids.shape[1])]
+    slots = slot_scores(model, feature, words)[places.reshape(ids.shape), np.arange(width)]
     counts = slots > _LEAST_SLOT_SHARE * slots.max(1, keepdims=True, initial=0)
-    for at in np.flatnonzero(counts.any(1) & (lifts > 0)):
-        first, last = np.flatnonzero(counts[at])[[0, -1]].tolist()
-        core = tuple(words[place] for place in places[at, first : last + 1])
-        yield Phrase(core, int(rows[at]), int(firsts[at]) + first), float(lifts[at])
-
-
-def _occurrences(survey: Survey, phrase: Phrase) -> int:
-    """In the surveyed texts."""
-    ids, start = survey.word_ids, survey.corpus.offsets[phrase.row] + phrase.start
-    first, *others = survey.corpus.ids[start : start + len(phrase.words)]
-    at = np.flatnonzero(ids == first)
-    for step, word in enumerate(others, 1):
-        at = at[ids.take(at + step, mode="clip") == word]
-    return len(at)
+    columns = ids, counts.argmax(1), width - counts[:, ::-1].argmax(1), rows, firsts, lifts
+    kept = (column[counts.any(1) & (lifts > 0)].tolist() for column in columns)
+    for window, start, end, row, first, lift in zip(*kept, strict=True):
+        yield tuple(window[start:end]), row, first + start, lift
 
 
 def _repeats(words: tuple[str, ...], earlier: tuple[str, ...]) -> bool:

@@ -4,6 +4,7 @@ The terms follow Jacovi, Sar Shalom and Goldberg, "Understanding Convolutional N
 Text Classification", 2018. A filter fires on a window whose score, with the bias, is above zero.
 """
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -83,10 +84,21 @@ class Survey:
         """Each filter's top n-grams, from the whole corpus even where the rest is from a sample."""
         return top_ngrams(self.pooler, self.corpus)
 
+    def occurrences(self, phrase: Sequence[int]) -> int:
+        """How often these words of the corpus follow each other in the surveyed texts."""
+        ids, by_word, starts = self._word_places
+        rarest = min(phrase, key=lambda word: starts[word + 1] - starts[word])
+        at = by_word[starts[rarest] : starts[rarest + 1]] - phrase.index(rarest)
+        for step, word in enumerate(phrase if len(phrase) > 1 else ()):
+            at = at[ids.take(at + step, mode="clip") == word]
+        return len(at)
+
     @cached_property
-    def word_ids(self) -> np.ndarray:
-        """[token]: the surveyed texts, end to end."""
-        return self.corpus.take(self.rows).ids
+    def _word_places(self) -> tuple[np.ndarray, np.ndarray, list[int]]:
+        """The surveyed texts end to end, their places sorted by word, and each word's first."""
+        ids = self.corpus.take(self.rows).ids
+        counts = np.bincount(ids, minlength=len(self.corpus.words))
+        return ids, np.argsort(ids), [0, *counts.cumsum().tolist()]
 
     @cached_property
     def peaks(self) -> np.ndarray:
@@ -124,10 +136,11 @@ class Survey:
     @cached_property
     def dead(self) -> np.ndarray:
         """Whether it gives every text the same activation, be that zero or not."""
-        # A rare phrase may be missing from the sample, but not from the peaks.
-        return (self._spread < _NO_SPREAD) & (
-            self.peaks < self.model.activate(self.scores.max(0)) + _NO_SPREAD
-        )
+        flat = self._spread < _NO_SPREAD
+        if len(self.rows) < len(self.corpus) and flat.any():
+            # A rare phrase may be missing from the sample, but not from the peaks.
+            flat &= self.peaks < self.model.activate(self.scores.max(0)) + _NO_SPREAD
+        return flat
 
     @cached_property
     def duplicate_of(self) -> np.ndarray:

@@ -7,7 +7,7 @@ is worth most when many other unlabelled texts have it, and hardly any labelled 
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse, stats
+from scipy import sparse
 
 from textcnn import metrics
 from textcnn.data.dataset import Dataset, Split
@@ -68,7 +68,7 @@ def _word_sets(corpus: Corpus) -> sparse.csr_array:
 def _most_useful(has: sparse.csr_array, seen: np.ndarray, doubts: np.ndarray) -> list[int]:
     """Greedily. `seen` is how many labelled texts have each word. Dev scores chose the powers."""
     commonness = np.maximum(has.sum(0) - 1, 0.01)
-    weights = stats.rankdata(doubts) ** 2 / np.maximum(has.sum(1), 1) ** 0.7
+    weights = np.sort(doubts).searchsorted(doubts, "right") ** 2 / np.maximum(has.sum(1), 1) ** 0.7
     chosen: list[int] = []
     for _ in range(min(ROUND, len(doubts))):
         gains = weights * (has @ (commonness / (1 + seen) ** 3))

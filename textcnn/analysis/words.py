@@ -49,18 +49,15 @@ class WordSpace:
 
     def neighbours(self, word: str, count: int = 8, among: int | None = None) -> list[Neighbour]:
         """The closest in direction, of the `among` commonest training words."""
-        cosines = self._cosines(word)[:among]
+        cosines = self._cosines(word, among)
         others = len(cosines) if self.vectors([word]).any() else 0
         closest = np.argsort(-cosines, kind="stable")[: min(count + 1, others)].tolist()
         found = (Neighbour(self.words[at], float(cosines[at])) for at in closest)
         return [neighbour for neighbour in found if neighbour.word != word][:count]
 
-    def _cosines(self, word: str) -> np.ndarray:
-        return self._table[1:] @ self.directions([word])[0] / self._row_lengths
-
-    @cached_property
-    def _row_lengths(self) -> np.ndarray:
-        return _lengths(self._table[1:])
+    def _cosines(self, word: str, among: int | None) -> np.ndarray:
+        rows = self._table[1:][:among]
+        return rows @ self.directions([word])[0] / _lengths(rows)
 
 
 class WordChange:
@@ -141,4 +138,4 @@ class WordMap:
 
 def _lengths(vectors: np.ndarray) -> np.ndarray:
     """Never zero, so that a zero vector is similar to nothing."""
-    return np.maximum(np.linalg.norm(vectors, axis=1), 1e-12)
+    return np.maximum(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)), 1e-12)

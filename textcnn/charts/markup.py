@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from functools import lru_cache
 from html import escape
 from typing import Any
 
@@ -18,13 +19,11 @@ def join(*parts: object) -> Html:
 
 
 def _markup(part: object) -> str:
-    if isinstance(part, Html):
-        return part
+    if isinstance(part, str):
+        return part if isinstance(part, Html) else escape(part)
     if part is None:
         return ""
-    if isinstance(part, str) or not isinstance(part, Iterable):
-        return escape(str(part))
-    return "".join(map(_markup, part))
+    return "".join(map(_markup, part)) if isinstance(part, Iterable) else escape(str(part))
 
 
 def tag(selector: str, *children: object, click: Any = None, **attributes: object) -> Html:
@@ -32,18 +31,23 @@ def tag(selector: str, *children: object, click: Any = None, **attributes: objec
 
     `click` is any JSON value for the page's `on_click`. `aria_label` becomes `aria-label`.
     """
-    name, _, classes = selector.partition(".")
-    if classes:
-        attributes["class"] = classes.replace(".", " ")
+    name, written = _opening(selector, click is not None)
     if click is not None:
-        attributes["data-click"] = json.dumps(click)
-        if name != "button":
-            attributes |= {"role": None if name == "tr" else "button", "tabindex": 0}
-    written = ""
+        written += f' data-click="{escape(json.dumps(click))}"'
     for attribute, value in attributes.items():
         if value is not None:
             written += f' {attribute.replace("_", "-")}="{escape(str(value))}"'
     return Html(f"<{name}{written}>{''.join(map(_markup, children))}</{name}>")
+
+
+@lru_cache(1024)
+def _opening(selector: str, clickable: bool) -> tuple[str, str]:
+    """The element's name, and the attributes that follow from its selector."""
+    name, _, classes = selector.partition(".")
+    written = f' class="{escape(classes.replace(".", " "))}"' if classes else ""
+    if clickable and name != "button":
+        written += ' tabindex="0"' if name == "tr" else ' role="button" tabindex="0"'
+    return name, written
 
 
 def plotly_text(text: object) -> str:

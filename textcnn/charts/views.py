@@ -66,7 +66,7 @@ def coloured_words(
     values = np.asarray(scores, dtype=float).tolist()
     is_known = [True] * len(tokens) if known is None else np.asarray(known).tolist()
     largest = largest or max(map(abs, values), default=0)
-    long = len(tokens) > LONG_TEXT_TOKENS
+    style = ".long" if len(tokens) > LONG_TEXT_TOKENS else ".numbered" if numbers else ""
     unknown_hint = _("The model does not know this word.")
     parts: list[object] = []
     written = 0
@@ -78,14 +78,13 @@ def coloured_words(
             text[max(token.start, written) : token.end],
             style=f"background:{colour(score, largest)}",
             title=number if is_known[position] else unknown_hint,
-            data_score=number,
+            data_score=number if style == ".numbered" else None,
             data_position=position,
             aria_current="true" if position == selected else None,
             click=click(position) if click and (is_known[position] or click_unknown) else None,
         )
         parts += [text[written : token.start], word]
         written = max(written, token.end)
-    style = ".long" if long else ".numbered" if numbers else ""
     return tag(f"div.lab-words{style}", parts, text[written:])
 
 

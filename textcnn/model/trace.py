@@ -64,19 +64,22 @@ class Trace(Displayable):
         Gradients from the zero baseline in closed form.
         """
         bias, count = self.model.layers.bias.numpy(), len(self.tokens)
-        credit, first_slot = np.zeros((count, len(bias))), 0  # [token, feature]
+        shares, first_slot = np.zeros((count, len(self.logits))), 0
         for bank in self.banks:
             own = slice(bank.features.start, bank.features.stop)
-            passed = bank.weights.astype(np.float64)  # of each window's score, into `pooled`
-            counted = np.nonzero(bank.weights != 0)
-            passed[counted] *= self._mean_slope(bias[own][counted[0]], bank.scores[counted])
-            for slot in range(bank.width):
-                shift = bank.margin - slot  # token t stands in this slot of window t + shift
-                tokens = slice(max(-shift, 0), max(min(count, passed.shape[1] - shift), -shift))
-                scores = self._table[self._rows[tokens], first_slot + slot]
-                credit[tokens, own] += scores * passed.T[tokens.start + shift :][: len(scores)]
+            size, slots = len(bank.features), np.arange(bank.width)[:, None]
+            filters, windows = np.divmod(np.flatnonzero(bank.weights != 0), bank.weights.shape[1])
+            slopes = self._mean_slope(bias[own][filters], bank.scores[filters, windows])
+            # [slot, counted window]. All padding is the one token past the end.
+            tokens = windows - bank.margin + slots
+            tokens[(tokens < 0) | (tokens > count)] = count
+            scores = self._table[np.append(self._rows, 0)[tokens], first_slot + slots, filters]
+            passed = scores * (slopes * bank.weights[filters, windows])
+            cells = (tokens * size + filters).ravel()
+            credit = np.bincount(cells, passed.ravel(), (count + 1) * size)
+            shares += credit.reshape(-1, size)[:count] @ self._output_weights[own]
             first_slot += bank.width
-        return credit @ self._output_weights
+        return shares
 
     def window(self, feature: int) -> range:
         """The tokens in a filter's strongest window, without any padding."""

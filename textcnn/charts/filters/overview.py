@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from textcnn.analysis.filters import Survey, switched_off
+from textcnn.analysis.filters import Survey, output_weights, switched_off
 from textcnn.charts import views
 from textcnn.charts.markup import Html, join, shorten, tag
 from textcnn.messages import N_, _
@@ -51,10 +51,10 @@ _PHRASE_CHARACTERS = 40
 
 def filter_class(model: "Model", feature: int) -> Html:
     """With no output weights, a filter speaks for no class."""
-    if not model.layers.output[:, feature].any():
+    weights = output_weights(model)[:, feature]
+    if not weights.any():
         return tag("span.quiet", "–")
-    label = int(model.layers.output[:, feature].argmax())
-    return views.class_chip(model.classes, label)
+    return views.class_chip(model.classes, int(weights.argmax()))
 
 
 def meter(share: float, text: str) -> Html:
@@ -192,11 +192,11 @@ class _Rows:
         self, features: tuple[int, ...], importance: float, firing_rate: float
     ) -> dict[str, object]:
         model = self.source.survey.model
-        widths = model.filter_widths[list(features)]
+        widths = sorted(set(model.filter_widths[list(features)].tolist()))
         return {
             "phrases": typical_phrases(self.source, features),
             "class": filter_class(model, features[0]),
-            "width": f"{widths.min()}–{widths.max()}" if np.ptp(widths) else widths[0],
+            "width": f"{widths[0]}–{widths[-1]}" if widths[1:] else widths[0],
             "importance": meter(importance / self.largest, f"{importance:.3f}"),
             "firing": percent(firing_rate),
         }

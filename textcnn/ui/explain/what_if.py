@@ -23,7 +23,8 @@ _CHANGED = Choice("changed", ("", ""), tuple[str, str])
 
 def what_if(question: Question) -> None:
     first, target = question.trace, question.target
-    second = trace_of(question.classifier, _second_sentence(first.text))
+    changed = _second_sentence(first.text)
+    second = first if changed == first.text else trace_of(question.classifier, changed)
     words = whole_words(second, target)
     chosen = _chosen_word(second.text, words)
     edits = [] if chosen is None else _edits(question, second.text, words.tokens[chosen])

@@ -84,6 +84,4 @@ class Page:
 
 @per_model
 def _source(classifier: Classifier) -> Source:
-    source = Source(classifier)
-    source.survey.ngrams  # noqa: B018  (the slow part, while the spinner shows)
-    return source
+    return Source(classifier)

@@ -1,14 +1,11 @@
 """What the web server needs beyond Streamlit: its guard, our scripts, and a warm start."""
 
-import gc
 import mimetypes
-import socket
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from importlib.resources import files
 from typing import Any
 
-import streamlit as st
 from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import FileResponse, Response
@@ -21,6 +18,7 @@ from textcnn.ui.home import warm_up
 from textcnn.ui.server import address
 from textcnn.ui.server.gate import JoinedOnly
 from textcnn.ui.server.guard import OwnAddressOnly
+from textcnn.ui.server.pacing import WholeReruns, send_without_delay
 
 # The Windows registry often calls .js plain text, which browsers refuse to run as a module.
 mimetypes.add_type("text/javascript", ".js")
@@ -42,24 +40,11 @@ def plotly_script(request: Request) -> Response:
     return FileResponse(str(path), headers=headers)
 
 
-MIDDLEWARE = [Middleware(OwnAddressOnly), Middleware(JoinedOnly)]
+MIDDLEWARE = [Middleware(OwnAddressOnly), Middleware(JoinedOnly), Middleware(WholeReruns)]
 ROUTES = [
     Route(f"{address.base_path()}lab/plotly.min.js", plotly_script),
     Mount(f"{address.base_path()}{SCRIPTS_PATH}", FreshFiles(directory=SCRIPTS)),
 ]
-
-
-def send_without_delay() -> None:
-    """Streamlit's socket holds a small message back until the last is acknowledged, often 40 ms.
-
-    It has no setting for this and does not hand the socket over. Connections inherit the option.
-    """
-    port = st.get_option("server.port")
-    for each in gc.get_objects():
-        if type(each) is socket.socket and each.fileno() >= 0:
-            with suppress(OSError):
-                if each.getsockname()[1:2] == (port,):
-                    each.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
 
 @asynccontextmanager
