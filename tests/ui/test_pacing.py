@@ -29,7 +29,8 @@ def arrivals(*steps, fails=False):
         for step in steps:
             found.append([])
             if step == "wait":
-                await asyncio.gather(*asyncio.all_tasks() - {asyncio.current_task()})
+                others = asyncio.all_tasks() - {asyncio.current_task()}
+                await asyncio.gather(*(task for task in others if not task.cancelling()))
             elif step == "close":
                 await send({"type": "websocket.close"})
             else:

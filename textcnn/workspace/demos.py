@@ -16,13 +16,13 @@ _SAMPLES = {"en": ("opinions-en", "English demo"), "zh": ("opinions-zh", "中文
 # A softer focus leaves filters for negation and contrast, and dropping a "not" would flip a label.
 # Small vectors and a fixed, short course keep the first start quick; a GPU takes longer to start.
 _RECIPE = configure(
-    "legible", focus=0.15, dropout=0.3, word_dropout=0, adversarial=0.2, dim=48,
-    learning_rate=0.002, batch_size=32, epochs=13, patience=0, device="cpu",
+    "legible", dropout=0.3, word_dropout=0, adversarial=0.2, dim=48,
+    learning_rate=0.002, batch_size=32, patience=0, device="cpu",
 )  # fmt: skip
 # In English, filters of one word learn lists of rare words that nobody could name.
 _BY_LANGUAGE: dict[str, dict[str, Any]] = {
-    "en": {"widths": (2, 3, 4), "vector_scale": 0.01},
-    "zh": {"widths": (1, 2, 3, 4), "vector_scale": 0.03},
+    "en": {"widths": (2, 3, 4), "vector_scale": 0.01, "focus": 0.1, "epochs": 11},
+    "zh": {"widths": (1, 2, 3, 4), "vector_scale": 0.03, "focus": 0.15, "epochs": 13},
 }
 _checking = threading.Lock()  # or one page might delete the run that another has just queued
 
