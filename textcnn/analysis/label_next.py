@@ -1,7 +1,7 @@
 """Which unlabelled texts are most worth labelling: those in doubt, and unlike each other.
 
-A text is worth its rank in the model's doubt, times the worth of its words, less for length. A word
-is worth most when many other unlabelled texts have it, and hardly any labelled or chosen text does.
+A text is worth its rank in the model's doubt, times the mean worth of its words. A word is worth
+most when many other unlabelled texts have it, and few labelled or chosen texts do.
 """
 
 from typing import NamedTuple
@@ -68,10 +68,10 @@ def _word_sets(corpus: Corpus) -> sparse.csr_array:
 def _most_useful(has: sparse.csr_array, seen: np.ndarray, doubts: np.ndarray) -> list[int]:
     """Greedily. `seen` is how many labelled texts have each word. Dev scores chose the powers."""
     commonness = np.maximum(has.sum(0) - 1, 0.01)
-    weights = np.sort(doubts).searchsorted(doubts, "right") ** 2 / np.maximum(has.sum(1), 1) ** 0.7
+    weights = np.sort(doubts).searchsorted(doubts, "right") ** 2 / np.maximum(has.sum(1), 1)
     chosen: list[int] = []
     for _ in range(min(ROUND, len(doubts))):
-        gains = weights * (has @ (commonness / (1 + seen) ** 3))
+        gains = weights * (has @ (commonness / (1 + seen) ** 1.5))
         gains[chosen] = -1
         chosen.append(best := int(gains.argmax()))
         seen = seen + has[[best]].toarray()[0]
