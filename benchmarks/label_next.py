@@ -64,7 +64,7 @@ def main() -> None:
     parser.add_argument("names", nargs="*", default=["mr", "trec", "thucnews"])
     parser.add_argument("--dev", action="store_true", help="score on dev, to choose a method")
     parser.add_argument("--vectors", default="")
-    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--seeds", type=int, default=30, help="a few are mostly noise")
     asked = parser.parse_args()
     scored = Split.DEV if asked.dev else Split.TEST
     print("| Data set | 200 labels | + 100 random | + 100 chosen | Gain by seed |")
