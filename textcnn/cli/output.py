@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import Any
 
 from textcnn.display import note, printable
@@ -20,10 +21,13 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     from rich.cells import cell_len
 
     table = [list(map(printable, row)) for row in (header, *rows)]
-    widths = [max(cell_len(row[at]) for row in table) for at in range(len(header) - 1)]
-    for *cells, last in table:
-        padded = (c + " " * (width - cell_len(c)) for c, width in zip(cells, widths, strict=True))
-        print(*padded, last, sep="  ")
+    widths = [max(map(cell_len, {row[at] for row in table})) for at in range(len(header) - 1)]
+
+    @cache
+    def padded(cell: str, width: int) -> str:
+        return cell + " " * (width - cell_len(cell))
+
+    print("\n".join("  ".join([*map(padded, cells, widths), last]) for *cells, last in table))
 
 
 def plain_words(error: Exception) -> str:
