@@ -29,7 +29,7 @@ ONE_WIDGET = 'import streamlit as st\nst.text(st.text_input("Sentence", "A", liv
 IMPORT_TORCH = "from time import perf_counter as now; t = now(); import torch; print(now() - t)"
 SENTENCE = "The plot was slow at first, but the acting made it well worth watching"
 KEYSTROKES = [SENTENCE[:end] for end in range(45, len(SENTENCE)) if SENTENCE[end - 1] != " "]
-STORED_RUNS, CLICKS, REPEATS = 30, 4, 3
+STORED_RUNS, CLICKS, REPEATS = 30, 12, 3
 
 # Per page: what is clicked, and the two elements that take turns.
 # fmt: off
