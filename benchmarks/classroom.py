@@ -101,7 +101,7 @@ class Pupil:
 
 def resident_megabytes(server):
     process = psutil.Process(server.process.pid)
-    workers = sum(child.memory_info().rss for child in process.children())
+    workers = sum(child.memory_info().rss for child in process.children(recursive=True))
     return round(process.memory_info().rss / 1e6), round(workers / 1e6)
 
 

@@ -163,8 +163,9 @@ def _start_worker(home: Path, number: int) -> subprocess.Popen[bytes]:
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
-            # Ctrl+C in the server's terminal should not end a run.
-            start_new_session=True,
+            # Ctrl+C in the server's terminal should not end a run. Further workers stay in the
+            # first one's session, since Linux shares the cores out by session.
+            start_new_session=not number,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
 

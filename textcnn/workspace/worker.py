@@ -28,6 +28,7 @@ _POLL_SECONDS = 0.03
 _SEARCH_SECONDS = 0.5
 _IDLE_SECONDS = 120  # for which a further worker stays ready, while a server runs
 _MOST_THREADS = 8  # a small batch gains nothing from more
+_NICENESS = 5
 _OVERTIME = 1.5  # a run that has not stopped by this multiple of its time limit is ended
 
 
@@ -108,8 +109,13 @@ def _serve(home: Path, tried: set[Run]) -> None:
 
 
 def _help(home: Path) -> None:
+    import psutil
+
     from textcnn.training import capacity
 
+    # It may share a core with the server, which comes first.
+    with suppress(psutil.AccessDenied):  # it is lower already
+        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", _NICENESS))
     tried: set[Run] = set()
     busy_at = time.monotonic()
     while capacity.further_runs():
