@@ -8,9 +8,10 @@ from contextlib import suppress
 import streamlit as st
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from streamlit.proto.SessionStatus_pb2 import SessionStatus
 
 MOST_HELD_SECONDS = 0.08  # after that, a slow rerun shows its parts as they come
-_LAST_OF_A_RERUN = ForwardMsg(session_status_changed={}).SerializeToString()
+_LAST_OF_A_RERUN = ForwardMsg(session_status_changed=SessionStatus()).SerializeToString()
 
 
 def send_without_delay() -> None:
