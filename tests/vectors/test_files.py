@@ -103,7 +103,7 @@ def test_memory_does_not_grow_with_the_file(load, write, monkeypatch):
         (b"a 1 2\nthe 1 2 3\nfilm x y\n", "cannot be read as word vectors"),
         (FORMS["binary"][:-5], "ends before its last vector"),
         (b"5 2\n" + text(ROWS), "ends before its last vector"),
-        (gzip.compress(FORMS["GloVe"])[:-12], "ends before its last vector"),
+        (gzip.compress(FORMS["GloVe"], mtime=0)[:-12], "ends before its last vector"),
         (b"the 1 2\nfilm nan 2\n", 'the vector of "film" holds NaN'),
         (binary({"the": [1, np.inf]}), 'the vector of "the" holds NaN'),
         (b"the 1e99 2\n", 'the vector of "the" holds NaN or a huge number'),
