@@ -1,9 +1,11 @@
 // Streamlit adds a history entry whenever the address changes, so Back would undo keystrokes.
 // Here a new entry takes a new page, or a click that changes one of the parameters in `steps`.
 
+const ANSWER_FIRST_MS = 50;
 const pushState = history.pushState.bind(history);
 let steps = [];
 let click = null; // the last one: the address before it, and whether it has had its entry
+let postponed = null;
 
 export const markSteps = (names) => (steps = names);
 
@@ -31,11 +33,19 @@ function turnPage(state, url) {
 }
 
 history.pushState = (state, unused, address) => {
-  const url = new URL(address, location.href);
+  const [url, shown] = [new URL(address, location.href), location.href];
+  clearTimeout(postponed);
   if (url.pathname !== location.pathname) return turnPage(state, url);
-  if (click?.mayStep && !click.stepped && changes(url).some((name) => steps.includes(name))) {
+  const changed = changes(url);
+  if (click?.mayStep && !click.stepped && changed.some((name) => steps.includes(name))) {
     click.stepped = true;
     return pushState(state, unused, url);
   }
-  history.replaceState(state, unused, url);
+
+  const replace = () => history.replaceState(state, unused, url);
+  const box = document.querySelector(".st-key-lab-sentence input:focus");
+  const isTyped = () => box?.value === url.searchParams.get("sentence");
+  if (!isTyped() || changed.join() !== "sentence") return replace();
+  // A new address costs the browser as much as the answer costs the server, so it comes second.
+  postponed = setTimeout(() => isTyped() && location.href === shown && replace(), ANSWER_FIRST_MS);
 };

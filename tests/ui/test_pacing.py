@@ -9,7 +9,6 @@ MESSAGES = {
     "start": ForwardMsg(new_session={"name": "app"}),
     "running": ForwardMsg(session_status_changed={"script_is_running": True}),
     "address": ForwardMsg(page_info_changed={"query_string": "run=a"}),
-    "other address": ForwardMsg(page_info_changed={"query_string": "run=b"}),
     "part": ForwardMsg(delta={"new_element": {"text": {"body": "Hello"}}}),
     "end": ForwardMsg(session_status_changed={"script_is_running": False}),
 }
@@ -42,13 +41,9 @@ def arrivals(*steps, fails=False):
     return found
 
 
-def test_a_rerun_arrives_whole_and_its_addresses_follow_in_order():
-    *early, at_end, later = arrivals(
-        "start", "running", "address", "part", "other address", "end", "wait"
-    )
-    assert not any(early)
-    assert at_end == ["start", "running", "part", "end"]
-    assert later == ["address", "other address"]
+def test_a_rerun_arrives_whole_and_in_order():
+    rerun = ["start", "running", "address", "part", "end"]
+    assert arrivals(*rerun, "wait") == [[], [], [], [], rerun, []]
 
 
 def test_a_slow_rerun_shows_its_parts_as_they_come():
@@ -57,7 +52,7 @@ def test_a_slow_rerun_shows_its_parts_as_they_come():
 
 
 def test_what_belongs_to_no_rerun_is_not_held():
-    assert arrivals("part", "start", "close") == [["part"], [], ["close"]]
+    assert arrivals("part", "start", "close") == [["part"], [], ["start", "close"]]
 
 
 def test_a_tab_that_closes_while_messages_are_held_is_no_error():

@@ -38,10 +38,7 @@ class WholeReruns:
 
 
 class _Holder:
-    """A `send` that holds messages back from the start of a rerun to its end.
-
-    A new address keeps the browser busy for 10 ms, so it waits until the page is drawn.
-    """
+    """A `send` that holds messages back from the start of a rerun to its end."""
 
     def __init__(self, send: Send) -> None:
         self._send, self._sending = send, asyncio.Lock()
@@ -49,37 +46,24 @@ class _Holder:
         self._deadline: asyncio.Task[None] | None = None
 
     async def __call__(self, message: Message) -> None:
-        if message.get("bytes") == _LAST_OF_A_RERUN:
-            addresses = [each for each in self._held if _is(each, "page_info_changed")]
-            page = [each for each in self._held if each not in addresses]
-            self._hold(addresses)
-            await self._send_all([*page, message])
-        elif _is(message, "new_session"):
-            self._hold([*self._held, message])
-        elif self._held and "bytes" in message:
-            self._held.append(message)
-        else:
-            self._hold([])
-            await self._send_all([message])
-
-    def _hold(self, messages: list[Message]) -> None:
-        """These in place of what is held, from now until the deadline."""
-        if self._deadline:
+        self._held.append(message)
+        content = message.get("bytes")
+        if self._deadline is None:
+            if content and ForwardMsg.FromString(content).HasField("new_session"):
+                self._deadline = asyncio.create_task(self._release_later())
+            else:
+                await self._release()
+        elif content in (None, _LAST_OF_A_RERUN):
             self._deadline.cancel()
-        self._held = messages
-        self._deadline = asyncio.create_task(self._release_later()) if messages else None
+            await self._release()
 
     async def _release_later(self) -> None:
         await asyncio.sleep(MOST_HELD_SECONDS)
-        held, self._held, self._deadline = self._held, [], None
         with suppress(OSError, RuntimeError):  # the tab has closed
-            await self._send_all(held)
+            await self._release()
 
-    async def _send_all(self, messages: list[Message]) -> None:
+    async def _release(self) -> None:
+        held, self._held, self._deadline = self._held, [], None
         async with self._sending:
-            for message in messages:
+            for message in held:
                 await self._send(message)
-
-
-def _is(message: Message, kind: str) -> bool:
-    return ForwardMsg.FromString(message.get("bytes", b"")).WhichOneof("type") == kind
