@@ -90,7 +90,7 @@ def test_back_leads_from_a_filter_to_the_table_and_through_the_lessons(tab, demo
         wait_until(lambda: tab.address["lesson"] not in seen, PATIENCE_SECONDS)
         seen.append(tab.address["lesson"])
     tab.go_to("Filters").get_by_text("One by one", exact=True).click()
-    table = page.locator(".lab-filter-table").first
+    table = tab.idle().locator(".lab-filter-table").first  # the families have such rows too
     table.locator("tr[data-click*='\"filter\"']").first.click()
     tab.expect(table).to_be_hidden()
     tab.expect(tab.back().locator(".lab-title h1")).to_have_text("Filters")
