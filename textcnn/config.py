@@ -137,6 +137,10 @@ class RunConfig:
         0.1, START, N_("Vector scale"),
         N_("The bound of a uniform start, the deviation of a normal one, or Xavier's gain."),
         high=10)
+    spelling_start: bool = _setting(
+        True, START, N_("Start from the spelling"),
+        N_("In rand mode, words that share letters start with similar random vectors, and common "
+           "words with longer ones."))
     unknown_scale: float = _setting(
         0.0, START, N_("Scale of unknown words"),
         N_("Outside training, a word with no vector gets fixed random numbers up to this size; "
@@ -371,7 +375,7 @@ _PLAIN = RunConfig(
     balance=0, patience=0, filter_start="normal", filter_scale=0.1, output_start="normal",
     output_scale=0.1, vector_start="normal", vector_scale=0.1, dim=128, filters=128, batch_size=64,
     vector_rate=1, fine_tuning=1, decay=1, epochs=25, adversarial=0, prior_start=False,
-    hide_private=False, least_steps=0, unit="words",
+    hide_private=False, least_steps=0, unit="words", spelling_start=False,
 )  # fmt: skip
 
 PRESETS = {
@@ -423,7 +427,10 @@ def configure(preset: str = "default", /, **settings: Any) -> RunConfig:
 
 # Earlier formats lack these settings, and trained as these values do.
 _SINCE_FORMAT_2 = {"unknown_scale": 0, "prior_start": False, "fine_tuning": 1}
-_SINCE_FORMAT_3 = {"hide_private": False, "pooling": "max", "activation": "relu", "least_steps": 0}
+_SINCE_FORMAT_3 = {
+    "hide_private": False, "pooling": "max", "activation": "relu", "least_steps": 0,
+    "spelling_start": False,
+}  # fmt: skip
 
 
 def config_from_json(stored: Mapping[str, Any]) -> RunConfig:

@@ -24,6 +24,14 @@ def test_activations_firing_rates_and_dead_filters():
     assert survey.predicted[:, 1].tolist() == [True] * 4 + [False] * 4
 
 
+@pytest.mark.parametrize(
+    ("phrase", "count"), [("a", 5), ("ab", 3), ("ba", 2), ("aba", 2), ("bc", 1), ("cb", 0)]
+)
+def test_occurrences_of_a_phrase(phrase, count):
+    survey = paper_survey(["ababa", "dabcd", "da"])
+    assert survey.occurrences([survey.corpus.words.index(each) for each in phrase]) == count
+
+
 def test_importance_is_how_much_a_share_varies_so_a_large_idle_weight_has_none():
     survey = paper_survey()
     first, second = (61 / 8 - (17 / 8) ** 2) ** 0.5, (23 / 8 - (9 / 8) ** 2) ** 0.5

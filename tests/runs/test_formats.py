@@ -62,6 +62,7 @@ def test_settings_that_format_1_lacks_have_the_values_that_it_trained_with(tmp_p
     folder = shutil.copytree(FIXTURES / "format-1" / "english", tmp_path / "run")
     config = runs.Run(folder).info.config
     assert (config.fine_tuning, config.unknown_scale, config.prior_start) == (1, 0, False)
+    assert not config.spelling_start
 
 
 def test_a_newer_format_is_refused(stored):

@@ -121,10 +121,13 @@ def test_a_bad_request_is_refused_before_anything_trains(request_, cause):
         ("fine_tuning", "non-static", False),
         ("adversarial", "static", True),
         ("vector_rate", "rand", False),
+        ("spelling_start", "static", True),
+        ("spelling_start", "rand", False),
     ],
 )
 def test_a_setting_of_the_vectors_is_called_idle_in_a_mode_that_ignores_it(setting, mode, idle):
-    plan = plan_study(DATASET, {setting: "0.1, 0.2"}, settings={"mode": mode})
+    values = "on, off" if setting == "spelling_start" else "0.1, 0.2"
+    plan = plan_study(DATASET, {setting: values}, settings={"mode": mode})
     assert any("little or nothing" in str(note) for note in plan.notes) == idle
 
 

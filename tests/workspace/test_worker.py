@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import loky
+import psutil
 import pytest
 from filelock import FileLock
 
@@ -62,6 +63,9 @@ def test_a_second_core_takes_the_runs_that_wait_behind_a_long_one(workspace, rev
     eventually(lambda: all(run.status.state is State.FINISHED for run in behind))
     assert endless.status.state is State.RUNNING
     assert [run.status.threads for run in (endless, *behind)] == [1, 1, 1]
+    first = psutil.Process(worker_of(workspace.home).pid)
+    [further] = first.children()
+    assert further.nice() != first.nice() == psutil.Process().nice()
     workspace.stop(endless)
     assert worker_of(workspace.home).wait(90) == 0
     eventually(lambda: not is_held(queue.worker_lock(workspace.home, 1)))

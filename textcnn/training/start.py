@@ -15,6 +15,7 @@ from textcnn.model.model import Lexicon, Model, Noise
 from textcnn.model.network import PADDING
 from textcnn.text.corpus import Corpus
 from textcnn.text.vocabulary import commonest_words
+from textcnn.training.spelling import PIECES, spelt_vectors
 
 if TYPE_CHECKING:
     from textcnn.vectors.sources import WordVectors
@@ -51,6 +52,10 @@ def untrained_model(
     random = torch.Generator().manual_seed(config.seed)
     vectors = torch.empty(1 + len(words), dim)
     _draw(vectors, config.vector_start, config.vector_scale, sum(vectors.shape), random)
+    if given is None and config.spelling_start:
+        pieces = torch.empty(PIECES, dim)
+        _draw(pieces, config.vector_start, config.vector_scale, sum(vectors.shape), random)
+        vectors[1:] = spelt_vectors(words, vectors[1:], pieces)
     if given is not None:
         vectors[1:][torch.from_numpy(given.found)] = torch.from_numpy(given.vectors[given.found])
     vectors[PADDING] = 0

@@ -16,7 +16,7 @@ _SAMPLES = {"en": ("opinions-en", "English demo"), "zh": ("opinions-zh", "中文
 # A softer focus leaves filters for negation and contrast, and dropping a "not" would flip a label.
 # Small vectors and a fixed, short course keep the first start quick; a GPU takes longer to start.
 _RECIPE = configure(
-    "legible", dropout=0.3, word_dropout=0, adversarial=0.2, dim=48,
+    "legible", dropout=0.3, word_dropout=0, adversarial=0.2, dim=48, spelling_start=False,
     learning_rate=0.002, batch_size=32, patience=0, device="cpu",
 )  # fmt: skip
 # In English, filters of one word learn lists of rare words that nobody could name.

@@ -245,6 +245,11 @@ def _unconnected(
             corpus or any(config.teacher for config in configs),
             Message("no run uses word2vec from the corpus"),
         ),
+        (
+            ("spelling_start",),
+            any(config.mode == "rand" for config in configs),
+            Message("every run starts from given vectors"),
+        ),
         (("fine_tuning",), tunes, Message("no run trains given vectors")),
         (
             ("vector_rate", "adversarial"),

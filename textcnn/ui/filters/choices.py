@@ -34,7 +34,10 @@ class Page:
         if not classifier.run.has_dataset:
             return cls(classifier, None)
         with st.spinner(_("Running every filter over the training texts…")):
-            return cls(classifier, _source(classifier))
+            source = _source(classifier)
+            # Either may take another pass over the texts, which belongs under the spinner.
+            getattr(source.survey, "dead" if state.current().filter is None else "ngrams")
+        return cls(classifier, source)
 
     @property
     def features(self) -> range:

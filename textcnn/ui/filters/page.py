@@ -68,8 +68,6 @@ def _all_filters(page: Page) -> None:
 def _one_filter(page: Page, feature: int) -> None:
     detail.header(page, feature)
     if page.source:
-        with st.spinner(_("Running every filter over the training texts…")):
-            page.source.survey.ngrams  # noqa: B018  (the slow part)
         detail.with_texts(page, page.source, feature)
     else:
         _say_texts_are_missing()

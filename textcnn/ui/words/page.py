@@ -14,6 +14,10 @@ from textcnn.ui.words.lookup import VIEW, find, show_words, word_box
 from textcnn.ui.words.source import Source, source_of
 
 VIEWS = {"neighbours": N_("Neighbours"), "moved": N_("Moved most"), "map": N_("Map")}
+_FROM_SPELLING = N_(
+    "This run's vectors started from random pieces for their letters, so before training a word's "
+    "neighbours are only spelt like it. Pretrained vectors start with meaning."
+)
 _STARTS = {
     "rand": N_(
         "This run's vectors started at random, so the neighbours before training are chance. "
@@ -73,6 +77,8 @@ def _say_nothing_moved(source: Source) -> None:
 def _origin(source: Source) -> str | None:
     if not source.change.moved:
         return None
-    vectors = source.classifier.run.status.vectors
+    config, vectors = source.classifier.info.config, source.classifier.run.status.vectors
+    if config.mode == "rand" and config.spelling_start:
+        return _(_FROM_SPELLING)
     name = vectors["name"] if vectors.get("pretrained") else _("word2vec on the training texts")
-    return _(_STARTS[source.classifier.info.config.mode], vectors=name)
+    return _(_STARTS[config.mode], vectors=name)
