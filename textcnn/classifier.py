@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from textcnn.text.corpus import Corpus
     from textcnn.training.job import Listener
 
-Files: TypeAlias = "str | Path | Sequence[str | Path] | pd.DataFrame"
+type Files = "str | Path | Sequence[str | Path] | pd.DataFrame"
 
 
 @dataclass(frozen=True)

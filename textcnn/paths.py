@@ -10,9 +10,6 @@ import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
-
-T = TypeVar("T")
 
 _PACKAGE = Path(__file__).resolve().parent
 
@@ -123,7 +120,7 @@ def sweep(folder: Path) -> None:
                 _discard(path)
 
 
-def patiently(action: Callable[[], T]) -> T:
+def patiently[T](action: Callable[[], T]) -> T:
     """Windows refuses to rename over a file while anyone reads it, and the reverse."""
     deadline = time.monotonic() + PATIENCE_SECONDS
     while True:

@@ -67,7 +67,6 @@ def test_a_method_that_refuses_a_long_text_does_not_stop_the_others(classifier):
 
 
 def test_every_method_finds_the_telling_word_of_a_chinese_multichannel_multi_label_run(tmp_path):
-    pytest.importorskip("gensim")
     parts = [("", "好")[n % 2] + "的了是在"[n % 3 :] + ("", "贵")[n // 2 % 2] for n in range(200)]
     texts = [f"{part} {n}" for n, part in enumerate(parts)]
     labels = [[name for name in "好贵" if name in text] for text in texts]

@@ -62,7 +62,6 @@ def test_a_rare_class_makes_many_test_rows_too_few(textcnn, tmp_path, rare, warn
 
 
 def test_a_mode_without_vectors_says_that_it_uses_the_corpus(textcnn, reviews_csv, tmp_path):
-    pytest.importorskip("gensim")
     done = textcnn("train", reviews_csv, "--out", tmp_path / "run", "--mode", "static", *SMALL)
     assert done.code == 0
     assert "word2vec trained on the training rows" in done.err

@@ -1,4 +1,5 @@
 import shutil
+import sys
 
 import pytest
 
@@ -36,6 +37,13 @@ def test_word2vec_until_one_click_brings_the_recommended_vectors(app, web, make_
     jobs.find(("download", MINILM)).wait(None)
     assert app.run().session_state.picked == {"vectors": MINILM}
     assert "4 numbers a word" in app.caption[0].value
+
+
+def test_without_gensim_it_says_how_to_get_it_and_offers_the_download(app, web, monkeypatch):
+    monkeypatch.setitem(sys.modules, "gensim", None)
+    assert app.run().session_state.picked is None
+    assert "install-gensim" in app.error[0].value.replace("\\", "")
+    assert app.button[0].label.startswith("Download")
 
 
 def test_a_failed_download_says_why_and_blocks_training(app, web):

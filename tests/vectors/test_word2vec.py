@@ -1,4 +1,5 @@
 import random
+import sys
 
 import numpy as np
 import pytest
@@ -25,6 +26,12 @@ def test_words_of_one_topic_end_up_together(method):
     assert not given.pretrained and given.found.all()
     alike = given.vectors @ given.vectors.T > 0
     assert np.array_equal(alike, np.kron(np.eye(2), np.ones((30, 30))))
+
+
+def test_without_gensim_it_says_how_to_get_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "gensim", None)
+    with pytest.raises(UserError, match="textcnn install-gensim"):
+        train()
 
 
 def test_the_seed_and_the_method_fix_the_vectors():

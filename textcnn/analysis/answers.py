@@ -150,9 +150,9 @@ def _key_windows(
 
     which = which.reshape(keys.shape)
     chosen = which[np.arange(len(which)), totals[which].argmax(1)]
-    found = (totals[chosen] > 0) & np.isfinite(logits.max(1))
+    matters = (totals[chosen] > 0) & np.isfinite(logits.max(1))
     start = place[chosen] % places
-    return np.stack([start, start + size[chosen] * found], axis=1)
+    return np.stack([start, start + size[chosen] * matters], axis=1)
 
 
 def _as_typed(tokenizer: Tokenizer, text: str, words: list[str], start: int) -> str:

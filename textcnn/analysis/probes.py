@@ -1,7 +1,7 @@
 """Small experiments on a trained model, each of which shows one thing that a TextCNN does."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -19,7 +19,6 @@ from textcnn.text.tokenizer import Token
 NEIGHBOURS = 3
 CHEATING = 0.5
 
-Word = TypeVar("Word")
 Rewrite = Callable[[list[str]], list[str]]
 
 
@@ -42,7 +41,7 @@ def decisions(pooler: Pooler, corpus: Corpus) -> np.ndarray:
     return metrics.decide(pooler.logits(corpus), pooler.model.thresholds)
 
 
-def moved_pair(words: list[Word], position: int) -> list[Word]:
+def moved_pair[Word](words: list[Word], position: int) -> list[Word]:
     """The first two words, put together after `position` of the others."""
     return [*words[2:][:position], *words[:2], *words[2:][position:]]
 

@@ -26,6 +26,7 @@ commands.command()(evaluate.evaluate)
 commands.command()(export.export)
 commands.command()(study.study)
 commands.command()(fetch.fetch)
+commands.command()(fetch.install_gensim)
 commands.command()(share.share)
 
 

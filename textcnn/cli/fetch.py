@@ -1,4 +1,4 @@
-"""`textcnn fetch`"""
+"""`textcnn fetch` and `textcnn install-gensim`"""
 
 from typing import Annotated
 
@@ -50,3 +50,13 @@ def fetch(
             (data.fetch if name in data.CATALOGUE else vectors.fetch)(name, advance)
             bars.remove_task(bar)
     note(f"{', '.join(wanted)}: in {paths.data_folder()}")
+
+
+def install_gensim() -> None:
+    """Download gensim and compile it for this Python. Only word2vec on your own texts needs it."""
+    from textcnn.vectors import gensim_build
+
+    if not gensim_build.is_installed():
+        note("Compiling gensim, which takes about a minute.")
+        gensim_build.install()
+    note("gensim is installed.")

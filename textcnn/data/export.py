@@ -9,7 +9,7 @@ import io
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 from textcnn.messages import UserError
 
 # An Arrow table, or columns by name. A list may mix text, numbers and None.
-Sheet: TypeAlias = pa.Table | Mapping[str, Sequence[Any]]
+type Sheet = pa.Table | Mapping[str, Sequence[Any]]
 
 XLSX_ROWS, XLSX_CHARACTERS = 1_048_575, 32_767
 _ROWS_PER_BATCH = 10_000

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
@@ -32,7 +32,7 @@ __all__ = [
     "assemble", "open_files", "read_dataset", "read_labelled", "read_texts",
 ]  # fmt: skip
 
-Sources: TypeAlias = "Source | DataFrame | Sequence[Source | DataFrame]"
+type Sources = "Source | DataFrame | Sequence[Source | DataFrame]"
 AUTOMATIC = ReadOptions()
 _MOST_FILES_NAMED = 4
 _SPLIT_SOURCES = {Split.DEV: N_("Dev set: {source}."), Split.TEST: N_("Test set: {source}.")}

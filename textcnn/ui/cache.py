@@ -2,16 +2,13 @@
 
 import threading
 from collections.abc import Callable, Hashable
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 import cachetools
 from cachetools.keys import hashkey
 
-P = ParamSpec("P")
-R = TypeVar("R")
 
-
-def cached(
+def cached[**P, R](
     most: float,
     key: Callable[..., Hashable] = hashkey,
     size: Callable[[Any], float] | None = None,

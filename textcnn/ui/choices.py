@@ -3,7 +3,7 @@
 from collections.abc import Container, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import msgspec
 import streamlit as st
@@ -12,11 +12,9 @@ from streamlit.delta_generator import DeltaGenerator
 from textcnn.ui import state
 from textcnn.ui.language import current_language
 
-T = TypeVar("T")
-
 
 @dataclass(frozen=True)
-class Choice(Generic[T]):
+class Choice[T]:
     """One parameter of the page's address, left out while it has its default.
 
     `kind` is its type, where the default does not tell it: `int | None`, `list[int]`, a dataclass.

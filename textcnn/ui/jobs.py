@@ -5,16 +5,15 @@ import threading
 import time
 from collections.abc import Callable, Hashable, Iterable
 from itertools import count
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import streamlit as st
 from cachetools import LRUCache
 
 from textcnn.ui.language import fragment
 
-T = TypeVar("T")
 Report = Callable[[float], None]
-Work = Callable[[Report], Iterable[T]]
+type Work[T] = Callable[[Report], Iterable[T]]
 
 POLL_SECONDS, EAGER_POLL_SECONDS = 0.4, 0.15
 _WAIT_SECONDS = 0.05  # quick work is awaited, which saves drawing the page twice
@@ -28,7 +27,7 @@ class _StoppedError(Exception):
     pass
 
 
-class Job(Generic[T]):
+class Job[T]:
     """`results` grows as the work yields; `progress` is what the work last reported.
 
     It stops at its next report after `stop()`, or after `patience` seconds without a `wait`.
@@ -71,7 +70,7 @@ class Job(Generic[T]):
             raise _StoppedError
 
 
-def start(key: Hashable, work: Work[T]) -> Job[T]:
+def start[T](key: Hashable, work: Work[T]) -> Job[T]:
     """A job that all users share, and that outlasts its page. One that is running is joined."""
     with _lock:
         if (job := _shared.get(key)) is None or not job.running:
@@ -86,7 +85,7 @@ def find(key: Hashable) -> Job[Any] | None:
         return _shared.get(key)
 
 
-def follow(
+def follow[T](
     slot: str, key: Hashable, work: Work[T], draw: Callable[[list[T], float | None], None]
 ) -> None:
     """Draw the work's results so far with its progress, until the progress is None.

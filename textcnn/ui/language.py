@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import ParamSpec, TypeVar
 
 import streamlit as st
 
@@ -10,9 +9,6 @@ from textcnn.messages import LANGUAGES, _, language
 from textcnn.ui import classroom, state
 from textcnn.ui.errors import showing_errors
 from textcnn.workspace.demos import DEMOS
-
-P = ParamSpec("P")
-R = TypeVar("R")
 
 COOKIE = "textcnn-language"
 _CLASS_SLOWDOWN = 2.5  # thirty pages that wait for their runs must leave time for clicks
@@ -31,7 +27,7 @@ def use_session_language() -> None:
     language.set(current_language())
 
 
-def fragment(
+def fragment[**P, R](
     function: Callable[P, R], *, run_every: float | None = None, key: str | None = None
 ) -> Callable[P, R | None]:
     """`st.fragment` in the user's language: `@fragment`, or `fragment(f, run_every=1)(...)`."""
@@ -48,7 +44,7 @@ def fragment(
     return st.fragment(speaking, run_every=run_every, key=key)
 
 
-def translated(function: Callable[P, R]) -> Callable[P, R]:
+def translated[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     """For a callback, a dialog or a deferred download that calls `_`. Wrap it where it is used."""
     code = language.get()
 

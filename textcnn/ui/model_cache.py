@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from functools import partial, wraps
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple
 
 from textcnn import paths
 from textcnn.runs.run import OWN_DATA, Run
@@ -11,7 +11,6 @@ from textcnn.ui.cache import cached
 if TYPE_CHECKING:
     from textcnn.classifier import Classifier
 
-T = TypeVar("T")
 
 MOST_MODELS, FEWEST_MODELS = 48, 2
 MOST_STORED_BYTES = 300_000_000  # of the models' and their texts' files; in memory they take more
@@ -28,7 +27,7 @@ def load_classifier(run: Run) -> "Classifier":
     return _load(run, run.model_version, run.info.name).classifier
 
 
-def per_model(make: Callable[..., T]) -> Callable[..., T]:
+def per_model[T](make: Callable[..., T]) -> Callable[..., T]:
     """Works `make(classifier, *choices)` out once, and keeps it while the model is loaded."""
     name = f"{make.__module__}.{make.__qualname__}"
 

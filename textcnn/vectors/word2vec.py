@@ -6,8 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from textcnn.config import RunConfig
+from textcnn.messages import UserError
 from textcnn.text.corpus import Corpus
 from textcnn.text.vocabulary import word_counts
+from textcnn.vectors import gensim_build
 from textcnn.vectors.table import SPARE_WORDS, VectorTable, usual_scale
 
 # A small corpus is read many times and a large one once, so that each takes about this many steps.
@@ -31,6 +33,8 @@ def train_word2vec(
 
     Told to stop, it gives the vectors as far as they have come.
     """
+    if not gensim_build.is_installed():
+        raise UserError(gensim_build.MISSING.template)
     from gensim.models import Word2Vec
 
     counts: Counter[str] = Counter()

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,7 +15,6 @@ from textcnn.text.tokenizer import language_of
 
 _TEXTS_AT_ONCE = 10_000
 
-T = TypeVar("T")
 OfRows = Callable[[np.ndarray], np.ndarray]
 
 
@@ -52,7 +51,7 @@ class Task:
         by_f1 = metrics.accuracy_misleads(self.dataset.targets[self.train], self.classes)
         return scores.macro_f1 if by_f1 else scores.accuracy
 
-    def best(self, models: Iterable[T], dev_scores: Callable[[T], np.ndarray]) -> T:
+    def best[T](self, models: Iterable[T], dev_scores: Callable[[T], np.ndarray]) -> T:
         """Each model takes longer to fit than the last, so the search ends once dev gets worse."""
         tried: dict[float, T] = {}
         for model in models:

@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 from cachetools import TTLCache
@@ -18,8 +18,6 @@ from textcnn.ui.data import questions
 from textcnn.ui.errors import show_error
 from textcnn.ui.home import current_workspace
 from textcnn.ui.inert import plain
-
-T = TypeVar("T")
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _MOST_KEPT_BYTES, _SECONDS_KEPT = 50_000_000, 3600
@@ -34,7 +32,7 @@ class HeldFile:
     same_as: dict[str, str] = field(default_factory=dict)  # a label of the file -> a class
     _results: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
 
-    def cached(self, name: str, depends_on: Hashable, compute: Callable[[], T]) -> T:
+    def cached[T](self, name: str, depends_on: Hashable, compute: Callable[[], T]) -> T:
         """Only the newest result of each name is kept."""
         key = self.options, depends_on
         if name not in self._results or self._results[name][0] != key:
@@ -82,7 +80,7 @@ def _let_go(held: HeldFile) -> None:
         _kept.pop((current_workspace().folder, held.id), None)
 
 
-def read_held(
+def read_held[T](
     held: HeldFile, depends_on: Hashable, read: Callable[[Upload, ReadOptions], T], *, labels: bool
 ) -> T | None:
     """What `read` gives; or else the question or the error, with the ways out."""

@@ -1,6 +1,6 @@
 """Small pieces that the exhibits share."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 
@@ -14,11 +14,10 @@ from textcnn.ui.components import show_html
 from textcnn.workspace.lessons.experiment import Result
 from textcnn.workspace.lessons.measures import Subject
 
-T = TypeVar("T")
 MOST_TOKENS = 16
 
 
-def lesson_choice(result: Result, name: str, default: T, kind: Any = None) -> Choice[T]:
+def lesson_choice[T](result: Result, name: str, default: T, kind: Any = None) -> Choice[T]:
     """Kept apart from the other lessons' choices."""
     return Choice(f"{result.lesson.id}.{name}", default, kind)
 

@@ -20,7 +20,7 @@ from textcnn.ui.home import current_workspace
 from textcnn.ui.inert import plain
 from textcnn.ui.settings_form import fill_form, setting_widget
 from textcnn.ui.train.download import download_button, show_download, size_text
-from textcnn.vectors import catalogue, uploads
+from textcnn.vectors import catalogue, gensim_build, uploads
 from textcnn.vectors.catalogue import Entry
 from textcnn.vectors.sources import Coverage, coverage
 
@@ -116,7 +116,10 @@ def _source_box(chosen: str, labels: dict[str, str]) -> str:
     )
 
 
-def _corpus_settings() -> dict[str, Any]:
+def _corpus_settings() -> dict[str, Any] | None:
+    if not gensim_build.is_installed():
+        show_error(gensim_build.MISSING)
+        return None
     with st.expander(_("word2vec options"), type="compact"):
         method = setting_widget("word2vec", RunConfig(), key=_SOURCE.name)
         about = _("Optional: more texts of the same kind, one a line, for word2vec to learn from.")

@@ -5,15 +5,11 @@ import threading
 from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 from queue import SimpleQueue
-from typing import Generic, TypeVar
 
 from loky import ProcessPoolExecutor
 
 from textcnn.training import capacity
 from textcnn.workspace.processes import ONE_CORE
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _SECONDS_ALONE = 0.5  # work that ends this soon would only be slowed by starting helpers
 _SECONDS_IDLE = 10  # so that a helper does not outlive a parent that was killed
@@ -21,7 +17,7 @@ _SECONDS_IDLE = 10  # so that a helper does not outlive a parent that was killed
 _SETTINGS = ONE_CORE | {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
 
 
-class Helpers(Generic[Item, Result]):
+class Helpers[Item, Result]:
     """A helper takes no item until it is ready, so nothing waits for its start.
 
     It takes none at all unless `outlook` gives the same there as here.
