@@ -41,7 +41,7 @@ def test_scores_match_scikit_learn(multi_label):
 def test_class_scores_match_scikit_learn(multi_label):
     _, decisions, targets = sample(multi_label)
     expected = reference.precision_recall_fscore_support(
-        targets, decisions, labels=range(CLASSES), zero_division=0
+        targets, decisions, labels=range(CLASSES), average=None, zero_division=0
     )
     np.testing.assert_allclose(metrics.class_scores(decisions, targets, CLASSES)[:4], expected)
 

@@ -90,7 +90,9 @@ def test_calibration_matches_scikit_learn(multi_label):
     chances = random.dirichlet([1, 1], 500)
     targets = random.random((500, 2)) < chances if multi_label else random.integers(0, 2, 500)
     pairs = (targets, chances) if multi_label else (chances.argmax(1) == targets, chances.max(1))
-    observed, claimed = calibration_curve(*(each.ravel() for each in pairs), n_bins=10)
+    observed, claimed = calibration_curve(
+        *(each.ravel() for each in pairs), n_bins=10, strategy="uniform"
+    )
     bands = reliability.calibration(scored(chances, targets))
     assert [band.observed for band in bands] == pytest.approx(observed)
     assert [band.claimed for band in bands] == pytest.approx(claimed)

@@ -190,7 +190,7 @@ def test_several_labels_are_learnt_independently(reviews, device):
 )
 def test_starting_weights_follow_their_distribution(part, shape, bound, deviation):
     settings = {f"{part}_start": shape, f"{part}_scale": 0.5, "bias_start": 0.25}
-    config = configure(widths=[3], filters=200, dim=50, **settings)
+    config = configure(widths=[3], filters=200, dim=50, spelling_start=False, **settings)
     corpus = Corpus.from_tokens([[f"w{n}" for n in range(149)]])
     model = untrained_model(config, corpus, tuple(map(str, range(40))), False)[0]
     weights, fans = {

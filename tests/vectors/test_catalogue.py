@@ -71,6 +71,12 @@ def test_the_weights_come_from_the_mirror_though_it_offers_xet(web, make_model, 
     assert not constants.HF_HUB_DISABLE_XET
 
 
+def test_a_timeout_set_to_years_does_not_break_a_download(web, make_model, monkeypatch):
+    monkeypatch.setattr(constants, "HF_HUB_ETAG_TIMEOUT", 10**10)
+    web.publish("some/model", make_model)
+    assert (catalogue.obtain("some/model") / "model.safetensors").is_file()
+
+
 def test_progress_stands_still_while_a_broken_download_starts_over():
     reports = []
     bar = hub._progress_bar(lambda done, total: reports.append(done))(total=100)

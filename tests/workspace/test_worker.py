@@ -64,7 +64,7 @@ def test_a_second_core_takes_the_runs_that_wait_behind_a_long_one(workspace, rev
     assert endless.status.state is State.RUNNING
     assert [run.status.threads for run in (endless, *behind)] == [1, 1, 1]
     first = psutil.Process(worker_of(workspace.home).pid)
-    [further] = first.children()
+    [further] = (child for child in first.children() if worker.__name__ in child.cmdline())
     assert further.nice() != first.nice() == psutil.Process().nice()
     workspace.stop(endless)
     assert worker_of(workspace.home).wait(90) == 0

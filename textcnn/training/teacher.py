@@ -95,7 +95,7 @@ def fit_head(
     from sklearn.linear_model import LogisticRegression
 
     def fitted(wanted: np.ndarray) -> LogisticRegression:
-        return LogisticRegression(C=cost, class_weight="balanced", max_iter=500).fit(
+        return LogisticRegression(alpha=1 / cost, class_weight="balanced", max_iter=500).fit(
             encodings, wanted
         )
 

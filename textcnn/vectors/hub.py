@@ -59,7 +59,7 @@ def download(model: str, progress: Progress | None = None) -> Path:
         return Path(path)
 
     try:
-        with _without_xet():
+        with _hub_settings():
             folder = get(TOKENIZER).parent
             with suppress(errors.RemoteEntryNotFoundError):  # word vectors do without
                 get(CONFIG)
@@ -103,16 +103,18 @@ def copy_to_data_folder(model: str, folder: Path) -> None:
 
 
 @contextmanager
-def _without_xet() -> Iterator[None]:
-    """Xet goes to a host of its own, whatever HF_ENDPOINT says. Its only switch is global."""
+def _hub_settings() -> Iterator[None]:
+    """Xet goes to a host of its own, whatever HF_ENDPOINT says. These switches are global."""
     from huggingface_hub import constants
 
     with _DOWNLOADING:
-        before, constants.HF_HUB_DISABLE_XET = constants.HF_HUB_DISABLE_XET, True
+        before = constants.HF_HUB_DISABLE_XET, constants.HF_HUB_ETAG_TIMEOUT
+        # A timeout of years, set to mean "never", overflows in the hub's client.
+        constants.HF_HUB_DISABLE_XET, constants.HF_HUB_ETAG_TIMEOUT = True, min(before[1], 3600)
         try:
             yield
         finally:
-            constants.HF_HUB_DISABLE_XET = before
+            constants.HF_HUB_DISABLE_XET, constants.HF_HUB_ETAG_TIMEOUT = before
 
 
 def _progress_bar(progress: Progress) -> Any:
