@@ -25,7 +25,7 @@ from textcnn.workspace.demos import DEMOS
 from textcnn.workspace.queue import WORKER_LOCK
 from textcnn.workspace.workspace import Workspace, copy_stored
 
-ONE_WIDGET = 'import streamlit as st\nst.text(st.text_input("Sentence", "A", live="60ms"))\n'
+ONE_WIDGET = 'import streamlit as st\nst.text(st.text_input("Sentence", "A", live="40ms"))\n'
 IMPORT_TORCH = "from time import perf_counter as now; t = now(); import torch; print(now() - t)"
 SENTENCE = "The plot was slow at first, but the acting made it well worth watching"
 KEYSTROKES = [SENTENCE[:end] for end in range(45, len(SENTENCE)) if SENTENCE[end - 1] != " "]

@@ -1,4 +1,4 @@
-"""Times a page in Chromium, from the message that leaves it to the last change that it shows.
+"""Times a page in Chromium, from a keystroke or a click's message to the last change shown.
 
 The server's processor time and memory are read from /proc, so this needs Linux.
 """
@@ -21,6 +21,7 @@ WebSocket.prototype.send = function (data) {
   this.addEventListener("message", hear);
   send.call(this, data);
 };
+addEventListener("input", () => { watch.sent ??= performance.now(); }, true);
 new MutationObserver((changes) => {
   const main = document.querySelector('[data-testid="stMain"]');
   if (changes.some(({ target }) => main?.contains(target))) stir("changed");

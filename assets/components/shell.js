@@ -14,6 +14,9 @@ function shareTheme() {
 }
 addEventListener("pagehide", shareTheme);
 
+// Its many modules load while the user reads, so that the first visit does not wait for them.
+setTimeout(() => import("./anatomy.js"), 1000);
+
 export default function ({ data }) {
   markSteps(data.steps);
   paths = ["", ...data.pages].map((name) => new URL(`../../${name}`, import.meta.url).pathname);

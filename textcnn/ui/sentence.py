@@ -38,7 +38,7 @@ def sentence_box(classifier: "Classifier") -> str:
             # The box has one line, and a browser would join the words around a line break.
             state.sync_text(_BOX, sentence.replace("\n", " ")),
             key=_BOX,
-            live="60ms",
+            live="40ms",  # just above a held key's repeat, so that holding one sends nothing
             placeholder=_("Type a sentence"),
             autocomplete="off",
             icon=":material/edit:",

@@ -11,6 +11,7 @@ from textcnn.charts import views
 from textcnn.charts.lessons import findings
 from textcnn.charts.lessons import outline as lessons
 from textcnn.charts.lessons import tables as lesson_tables
+from textcnn.charts.markup import Html
 from textcnn.config import SETTINGS
 from textcnn.messages import LANGUAGES, UserError, _
 from textcnn.runs.records import State
@@ -80,7 +81,8 @@ def show_lesson(experiment: Experiment) -> None:
                         _offer(experiment, standing, sheet)
             with texts:
                 show_html(lessons.preview(lesson, experiment.dataset))
-        _settings(lesson)
+        with st.expander(_("Training settings"), type="compact"):
+            show_html(_settings(lesson, current_language()))
 
 
 def _experiment(path: Path, language: str | None = None) -> Experiment:
@@ -195,15 +197,13 @@ def _links(result: Result, sheet: Worksheet) -> None:
         st.rerun()
 
 
-def _settings(lesson: Lesson) -> None:
-    with st.expander(_("Training settings"), type="compact"):
-        rows = []
-        for name, setting in SETTINGS.items():
-            values = [setting_text(getattr(config, name)) for config in lesson.configs]
-            rows.append(
-                (len(set(values)) == 1, name not in _ALWAYS_LISTED, _(setting.label), values)
-            )
-        rows.sort(key=lambda row: row[:2])
-        titles = [variant.title for variant in lesson.variants.values()]
-        cells = ([label, *values] for *_order, label, values in rows if any(values))
-        show_html(lesson_tables.table(["", *titles], cells, ".lesson-settings"))
+@cached(64)
+def _settings(lesson: Lesson, language: str) -> Html:
+    rows = []
+    for name, setting in SETTINGS.items():
+        values = [setting_text(getattr(config, name)) for config in lesson.configs]
+        rows.append((len(set(values)) == 1, name not in _ALWAYS_LISTED, _(setting.label), values))
+    rows.sort(key=lambda row: row[:2])
+    titles = [variant.title for variant in lesson.variants.values()]
+    cells = ([label, *values] for *_order, label, values in rows if any(values))
+    return lesson_tables.table(["", *titles], cells, ".lesson-settings")
