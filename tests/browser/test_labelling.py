@@ -14,10 +14,9 @@ def test_one_key_labels_skips_or_undoes_a_text(tab, workspace, trained, reviews)
 
     def press(key, labelled):
         text = current.inner_text()
-        page.keyboard.press(key)
+        tab.idle().keyboard.press(key)
         tab.expect(current).not_to_have_text(text)
         tab.expect(count).to_have_text(f"{labelled} labelled, {len(SPARE) - labelled} to go")
-        tab.idle()
         return text
 
     first, _skipped, second = press("2", 1), press("s", 1), press("1", 2)
