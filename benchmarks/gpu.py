@@ -62,7 +62,7 @@ def a_million_texts() -> None:
 
 
 def ten_folds() -> None:
-    options = ["--preset", "kim2014", "--folds", "10", "--seeds", "1", "--device", "cuda", "--json"]
+    options = ["--preset", "kim2014", "--folds", "10", "--seeds", "1", "--device", "cuda"]
     with tempfile.TemporaryDirectory() as home:
         script = f"import os; os.environ['TEXTCNN_HOME'] = {home!r}; import textcnn.__main__"
         started = time.perf_counter()

@@ -184,7 +184,7 @@ def too_few_rows(targets: np.ndarray, by_f1: bool) -> bool:
 
 def loss(logits: np.ndarray, targets: np.ndarray, doubt: float = 0) -> float:
     """Mean cross-entropy per text, against targets that leave `doubt` to the other answers."""
-    logits = logits.astype(np.float64)
+    logits = logits.astype(np.float64, order="F")  # numpy is slow along rows of a few classes
     if targets.ndim > 1:
         wanted = np.where(targets, 1 - doubt / 2, doubt / 2)
         return float((np.logaddexp(0, logits) - logits * wanted).sum(1).mean())

@@ -31,6 +31,18 @@ def test_a_study_finds_the_effect_and_the_same_command_trains_nothing_again(text
     assert "[6/6]" not in again.err
 
 
+def test_the_baseline_of_folds_is_the_same_on_one_core_and_on_two(
+    textcnn, order_csv, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("textcnn.workspace.studies.helpers._SECONDS_ALONE", 0)
+    shown = []
+    for cores in (1, 2):
+        monkeypatch.setattr("textcnn.training.capacity.cores", lambda cores=cores: cores)
+        out = ["--out", tmp_path / str(cores)]
+        shown.append(textcnn("study", order_csv, "--folds", 4, "--seeds", 1, *out, *TINY).out)
+    assert shown[0] == shown[1] and "TF-IDF" in shown[0]
+
+
 def test_out_gets_a_table_and_a_report_with_the_baselines(textcnn, order_csv, tmp_path):
     outcome = textcnn("study", order_csv, "--seeds", 2, "--out", tmp_path / "out", *TINY)
     assert "same 60 dev texts" in outcome.out

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from tests.encoders import write_tiny_bert
+from tests.networks import DEVICES
 from textcnn.messages import UserError
 from textcnn.vectors import catalogue, encoder
 from textcnn.vectors.encoder import Encoder
@@ -28,7 +29,8 @@ def encoded(monkeypatch):
     return texts
 
 
-def test_an_encoding_is_the_mean_of_the_last_layer_whatever_its_neighbours(bert):
+@pytest.mark.parametrize("device", DEVICES)
+def test_an_encoding_is_the_mean_of_the_last_layer_whatever_its_neighbours(bert, device):
     import torch
     from tokenizers import Tokenizer
     from transformers import BertModel
@@ -36,7 +38,8 @@ def test_an_encoding_is_the_mean_of_the_last_layer_whatever_its_neighbours(bert)
     ids = Tokenizer.from_file(str(bert / "tokenizer.json")).encode("really good").ids
     states = BertModel.from_pretrained(bert)(torch.tensor([ids])).last_hidden_state
     mean = states[0].mean(0).detach().numpy()
-    rows = Encoder(str(bert)).encode(["", "really good", "bad " * 500, "好吃\ud800", "really good"])
+    texts = ["", "really good", "bad " * 500, "好吃\ud800", "really good"]
+    rows = Encoder(str(bert), device).encode(texts)
     assert rows[1] == pytest.approx(mean / np.linalg.norm(mean), abs=1e-3)
     assert np.array_equal(rows[1], rows[4]) and np.isfinite(rows).all()
     assert Encoder(str(bert)).encode([]).shape == (0, 32)

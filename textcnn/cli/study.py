@@ -136,7 +136,7 @@ def _present(
 ) -> None:
     from textcnn.analysis.comparison import compare
     from textcnn.analysis.rivals import BASELINE, RIVALS, outcome_of
-    from textcnn.workspace.rivals import train_apart
+    from textcnn.workspace.rivals import train_apart, train_baselines
 
     standing = study.standing()
     by_variant = study.contenders(standing)
@@ -149,6 +149,8 @@ def _present(
         note(f"Training the rival: {RIVALS[name].title}")
         train_apart(study.workspace, name, rivalled)
     shown = [BASELINE, *rivals] if out or not as_json else rivals
+    if BASELINE in shown:
+        train_baselines(rivalled)
     outcomes = {name: [outcome_of(name, run) for run in rivalled] for name in shown}
     comparison = compare(contenders, test=final, rivals=outcomes)
     if out:

@@ -1,6 +1,6 @@
-"""Trains a rival in a process of its own, on one core, so that the web server stays responsive.
+"""Trains rivals in processes of their own, on one core each, so that the server stays responsive.
 
-The process prints one line of JSON at a time: how far it has come, or the message of an error.
+Such a process prints one line of JSON at a time: how far it has come, or the message of an error.
 """
 
 import json
@@ -14,7 +14,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from textcnn.analysis.rivals import RIVALS, outcome_of
+from textcnn.analysis.rivals import BASELINE, RIVALS, outcome_of
 from textcnn.messages import Message, UserError
 from textcnn.runs.run import Run
 from textcnn.runs.storage import storage_advice
@@ -42,6 +42,15 @@ def train_apart(
         _watch(name, runs, progress, allowed.run_seconds * len(runs) if allowed else math.inf)
     finally:
         _turns[name].release()
+
+
+def train_baselines(runs: Sequence[Run]) -> None:
+    """Make each fold's `outcome_of` the baseline, here and on the other cores."""
+    from textcnn.training import capacity
+    from textcnn.workspace.studies.helpers import Helpers
+
+    helpers = Helpers(partial(outcome_of, BASELINE), iter(runs), outlook=int)
+    list(helpers.results(min(capacity.runs_at_once(), len(runs)) - 1))
 
 
 def _watch(

@@ -1,7 +1,7 @@
 """The fast path on a GPU: padded batches, with no copy of the word vectors for each bank."""
 
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -65,9 +65,7 @@ def features(
     lengths: Tensor,
     *,
     max_pooled: bool,
-    map_banks: Callable[..., Iterable[Any]] = map,
 ) -> Features:
-    """The banks are independent, so a GPU can be given a `map_banks` that runs them at once."""
     widths = network.widths
     picture = as_picture(words, widths)
 
@@ -81,7 +79,7 @@ def features(
         return *strongest, network.pool(network.activation(scores), scores, real)
 
     slots, biases = layers.filters.split(list(widths)), layers.bias.chunk(len(widths))
-    banks = map_banks(pool, slots, margins(network), biases)
+    banks = map(pool, slots, margins(network), biases)
     scores, winners, *pooled = (torch.cat(parts, 1) for parts in zip(*banks, strict=True))
     # Under max-pooling, only the winner needs its bias and activation.
     return Features(

@@ -4,19 +4,21 @@ At small batches a GPU's time goes on launching kernels. So the texts stay on th
 are padded to a few fixed lengths, and on CUDA each shape's step is recorded once and replayed.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
-from operator import call
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 from textcnn.config import RunConfig
 from textcnn.model.fast import dense
 from textcnn.model.fast.checks import word_vectors
+from textcnn.model.fast.replayable import Slots, Windows, distinct_words
 from textcnn.model.model import Model
 from textcnn.training.fast.optimizer import Schedule
 from textcnn.training.fast.steps import FastSteps
@@ -48,12 +50,9 @@ class DenseSteps(FastSteps):
         self._lengths = np.diff(offsets)
         self._spans = torch.from_numpy(np.stack([offsets[:-1], self._lengths], 1)).to(device)
         self._ids = torch.zeros(int(offsets[-1]) + 1, dtype=torch.int64, device=device)
-        self._sums = torch.zeros_like(
-            model.vectors[: None if self._optimizer.trains_vectors else 0]
-        )
-        self._recordings: dict[tuple[int, int], _Recording | None] = {}
-        self._stream = _branch(None, 0) if device.type == "cuda" else None
-        self._pool = torch.cuda.graph_pool_handle() if device.type == "cuda" else None
+        self._slots, self._room = Slots(model.network), 0  # for a batch's distinct words
+        self._recordings: dict[tuple[int, int], _Recording] = {}
+        self._stream = _side_stream() if device.type == "cuda" else None
 
     def read(self, ids: np.ndarray) -> None:
         self._ids.copy_(dense.with_padding(ids, self._device))
@@ -61,7 +60,9 @@ class DenseSteps(FastSteps):
     def learn(self, rows: np.ndarray, batch_size: int) -> np.ndarray:
         firsts = range(0, len(rows), batch_size)
         longest = np.maximum.reduceat(self._lengths[rows], firsts).tolist()
-        batches = torch.from_numpy(rows).to(self._device).split(batch_size)
+        on_device = torch.from_numpy(rows).to(self._device)
+        self._make_room(on_device, batch_size)
+        batches = on_device.split(batch_size)
         schedule = self._optimizer.schedule(len(batches))
         logits = self._model.vectors.new_empty(len(rows), len(self._model.classes))
         steps = zip(firsts, longest, batches, schedule, logits.split(batch_size), strict=True)
@@ -74,6 +75,17 @@ class DenseSteps(FastSteps):
             else:
                 out.copy_(self._replay(batch, length, rates, self._stream))
         return logits.cpu().numpy()
+
+    def _make_room(self, rows: Tensor, batch_size: int) -> None:
+        """For the most distinct words in any of these batches, and a little more for later ones."""
+        (starts, lengths), words = self._spans[rows].T, len(self._model.vectors)
+        texts = torch.repeat_interleave(lengths)  # [position]
+        positions = torch.arange(len(texts), device=self._device)
+        ids = self._ids[positions + (starts + lengths - lengths.cumsum(0))[texts]]
+        pairs = (texts // batch_size * words + ids).unique()
+        if (most := 1 + int(torch.bincount(pairs // words, minlength=1).max())) > self._room:
+            self._room = -(-(most + most // 12) // 32) * 32
+            self._recordings.clear()
 
     def _step_in_groups(
         self, rows: np.ndarray, batch: Tensor, rates: Schedule, out: Tensor
@@ -88,19 +100,19 @@ class DenseSteps(FastSteps):
         self, rows: Tensor, length: int, rates: Schedule, stream: torch.cuda.Stream
     ) -> Tensor:
         shape = len(rows), length
-        if shape not in self._recordings:
-            # The first step of a shape runs as usual, so that cuDNN can choose its kernels.
-            self._recordings[shape] = None
+        if (recording := self._recordings.get(shape)) is None:
+            graph, fixed_rows, fixed_rates = torch.cuda.CUDAGraph(), rows.clone(), rates.clone()
+            pool = next((each.graph.pool() for each in self._recordings.values()), None)
+            if pool is None:
+                torch.cuda.empty_cache()  # earlier recordings' memory can serve nothing else
             stream.wait_stream(torch.cuda.current_stream())
             with torch.cuda.stream(stream):
-                logits = self._step(rows, [shape], rates)
-            torch.cuda.current_stream().wait_stream(stream)
-            return logits
-        recording = self._recordings[shape]
-        if recording is None:
-            graph, fixed_rows, fixed_rates = torch.cuda.CUDAGraph(), rows.clone(), rates.clone()
-            with torch.cuda.graph(graph, self._pool, stream):
-                logits = self._step(fixed_rows, [shape], fixed_rates)
+                torch.cuda.current_blas_handle()  # which cannot be made while recording
+                graph.capture_begin(pool)
+                try:
+                    logits = self._step(fixed_rows, [shape], fixed_rates)
+                finally:
+                    graph.capture_end()
             recording = _Recording(graph, fixed_rows, fixed_rates, logits, self._by_words)
             self._recordings[shape] = recording
         recording.rows.copy_(rows)
@@ -113,78 +125,62 @@ class DenseSteps(FastSteps):
         """Learn from `rows`, which fall into consecutive groups of (texts, padded length)."""
         network, optimizer = self._model.network, self._optimizer
         spans = self._spans[rows].split([texts for texts, _ in shapes])
-        lengths = [each[:, 1] for each in spans]
-        ids = _joined([
-            dense.padded(self._ids, each[:, 0], each[:, 1], length).flatten()
+        groups = [
+            Windows(self._slots, self._ids, each, length)
             for each, (_, length) in zip(spans, shapes, strict=True)
-        ])  # fmt: skip
+        ]
+        read = _joined([group.ids.flatten() for group in groups])
+        ids, places = distinct_words(read, len(self._model.vectors), self._room)
+        parts = zip(groups, places.split([group.ids.numel() for group in groups]), strict=True)
+        placed = [(group, part.view_as(group.ids)) for group, part in parts]
         optimizer.catch_up(ids, rates)
-        vectors = word_vectors(network, ids)  # [position, dim]
-        # Keeping a graph keeps its memory from reuse while another stream still reads it.
-        graphs = []
+        vectors = word_vectors(network, ids)  # [word, dim]
+        filters, bias = optimizer.layers.filters.data, optimizer.layers.bias
+        weights = filters.flatten(0, 1)
 
         def differentiate(push: Tensor | None) -> tuple[Tensor, list[Tensor]]:
-            words = vectors.detach() if push is None else vectors + push
-            words.requires_grad_(optimizer.trains_vectors)
-            sizes = [texts * length for texts, length in shapes]
-            groups = words.split(sizes) if len(sizes) > 1 else [words]
-            pooled = [
-                dense.features(
-                    network, optimizer.layers, group.unflatten(0, shape), its_lengths,
-                    max_pooled=self._max_pooled, map_banks=self._side_by_side,
-                ).pooled
-                for group, shape, its_lengths in zip(groups, shapes, lengths, strict=True)
-            ]  # fmt: skip
-            logits, loss = self._logits_and_loss(_joined(pooled), rows)
-            inputs = [*optimizer.layers, *[words] * optimizer.trains_vectors]
-            # Autograd's own thread has no CUDA context yet, which cuBLAS would warn of.
-            with torch.autograd.set_multithreading_enabled(False):
-                gradients = list(torch.autograd.grad(loss, inputs, retain_graph=True))
-            graphs.append((loss, *gradients))
-            if optimizer.trains_vectors:
-                gradients[-1] = self._by_word(ids, gradients[-1])
-            return logits, gradients
+            words = vectors if push is None else vectors + push
+            with _as_precise_as_convolutions():
+                table = F.linear(words, weights).view(-1, *filters.shape[:2])
+            scores = [group.scores(table, at) for group, at in placed]
+            winners: list[Tensor | None] = [None] * len(scores)
+            if self._max_pooled:  # only the winner needs its bias and activation
+                # `max`, not `amax`: the first window wins a tie and takes the whole gradient.
+                scores, winners = map(list, zip(*(each.max(1) for each in scores), strict=True))
+                best = _joined([each.requires_grad_() for each in scores])
+                pooled = network.activation(best.flatten(1) + bias)
+            else:
+                pooled = _joined([
+                    group.pool(network, each.requires_grad_(), bias)
+                    for group, each in zip(groups, scores, strict=True)
+                ])  # fmt: skip
+            logits, by_scores = self._logits_and_gradients(pooled, rows, scores)
+            by_table = table.zero_()
+            for (group, at), amounts, won in zip(placed, by_scores, winners, strict=True):
+                group.add_gradient(by_table, at, amounts, won)
+            by_table = by_table.flatten(1)
+            with _as_precise_as_convolutions():
+                torch.mm(by_table.T, words, out=optimizer.gradients.filters.flatten(0, 1))
+                by_words = by_table @ weights if optimizer.trains_vectors else words[:0]
+            return logits, [optimizer.gradient, by_words]
 
-        logits, gradients = self._objective.gradients(differentiate, vectors)
+        return self._update(differentiate, ids, vectors, rates)
 
-        def step_layers() -> None:
-            flat = [gradient.flatten() for gradient in gradients[: len(optimizer.layers)]]
-            torch.cat(flat, out=optimizer.gradient)
-            optimizer.step_layers(rates)
 
-        def step_vectors() -> None:
-            if optimizer.trains_vectors:
-                self._by_words = ids, gradients[-1]
-                optimizer.step_vectors(*self._by_words, rates)
-
-        self._side_by_side(call, [step_layers, step_vectors])
-        return logits
-
-    def _by_word(self, ids: Tensor, gradient: Tensor) -> Tensor:
-        """At each position, the gradient summed over that word's positions."""
-        # Summing in a table of zeros needs no change of shape, so it can be replayed.
-        sums = self._sums.index_add_(0, ids, gradient).index_select(0, ids)
-        self._sums.index_fill_(0, ids, 0)
-        return sums
-
-    def _side_by_side(self, work: Callable[..., Any], *arguments: Sequence[Any]) -> list[Any]:
-        """As `map`. No one piece of a small step fills a GPU, so each gets a stream of its own."""
-        if self._stream is None:
-            return list(map(work, *arguments))
-        main, results = torch.cuda.current_stream(), []
-        streams = [_branch(main, number) for number in range(len(arguments[0]))]
-        for stream, *each in zip(streams, *arguments, strict=True):
-            stream.wait_stream(main)
-            with torch.cuda.stream(stream):
-                results.append(work(*each))
-        for stream in streams:
-            main.wait_stream(stream)
-        return results
+@contextmanager
+def _as_precise_as_convolutions() -> Iterator[None]:
+    """torch lets convolutions use the tensor cores by default, and these products stand for one."""
+    matmul, cudnn = torch.backends.cuda.matmul, cast(Any, torch.backends.cudnn)
+    before, matmul.fp32_precision = matmul.fp32_precision, cudnn.conv.fp32_precision
+    try:
+        yield
+    finally:
+        matmul.fp32_precision = before
 
 
 @cache
-def _branch(parent: torch.cuda.Stream | None, number: int) -> torch.cuda.Stream:
-    """The same streams serve every run, because torch keeps memory aside for each stream."""
+def _side_stream() -> torch.cuda.Stream:
+    """One serves every run, because torch keeps memory aside for each stream."""
     return torch.cuda.Stream()
 
 

@@ -41,16 +41,10 @@ class PackedSteps(FastSteps):
             words = vectors if push is None else vectors + push
             scores = path.scores(packed.slot_scores(words, self._filters), batch).requires_grad_()
             pooled = path.pool(scores, optimizer.layers.bias)
-            logits, loss = self._logits_and_loss(pooled, torch.from_numpy(rows))
-            by_scores, *by_others = torch.autograd.grad(loss, [scores, *optimizer.layers[1:]])
-            for kept, gradient in zip(optimizer.gradients[1:], by_others, strict=True):
-                kept.copy_(gradient)
+            logits, [by_scores] = self._logits_and_gradients(
+                pooled, torch.from_numpy(rows), [scores]
+            )
             by_words = path.backward(by_scores, batch, words, optimizer.gradients.filters)
             return logits, [optimizer.gradient, by_words]
 
-        logits, (_, by_words) = self._objective.gradients(differentiate, vectors)
-        optimizer.step_layers(rates)
-        if optimizer.trains_vectors:
-            self._by_words = ids, by_words
-            optimizer.step_vectors(ids, by_words, rates)
-        return logits
+        return self._update(differentiate, ids, vectors, rates)

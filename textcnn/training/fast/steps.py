@@ -8,8 +8,8 @@ from torch import Tensor
 
 from textcnn.config import RunConfig
 from textcnn.model.model import Model
-from textcnn.training.fast.optimizer import Optimizer
-from textcnn.training.objective import Objective
+from textcnn.training.fast.optimizer import Optimizer, Schedule
+from textcnn.training.objective import Differentiate, Objective
 from textcnn.training.steps import Gradients
 
 
@@ -27,7 +27,27 @@ class FastSteps:
     def gradients(self) -> Gradients:
         return Gradients(self._optimizer.gradients, *self._by_words)
 
-    def _logits_and_loss(self, pooled: Tensor, rows: Tensor) -> tuple[Tensor, Tensor]:
+    def _logits_and_gradients(
+        self, pooled: Tensor, rows: Tensor, scores: list[Tensor]
+    ) -> tuple[Tensor, list[Tensor]]:
+        """Those of the `scores` that were pooled. The later layers' go to the optimizer."""
         layers, features = self._optimizer.layers, F.dropout(pooled, self._dropout)
         logits = F.linear(features, layers.output, layers.output_bias)
-        return logits.detach(), self._objective.loss(logits, rows, features, layers.output)
+        loss = self._objective.loss(logits, rows, features, layers.output)
+        # Autograd's own thread has no CUDA context yet, which cuBLAS would warn of.
+        with torch.autograd.set_multithreading_enabled(False):
+            gradients = torch.autograd.grad(loss, [*layers[1:], *scores])
+        for kept, gradient in zip(self._optimizer.gradients[1:], gradients, strict=False):
+            kept.copy_(gradient)
+        return logits.detach(), list(gradients[-len(scores) :])
+
+    def _update(
+        self, differentiate: Differentiate, ids: Tensor, vectors: Tensor, rates: Schedule
+    ) -> Tensor:
+        """Take the step for a batch with these distinct words, and return its logits."""
+        logits, (_, by_words) = self._objective.gradients(differentiate, vectors)
+        self._optimizer.step_layers(rates)
+        if self._optimizer.trains_vectors:
+            self._by_words = ids, by_words
+            self._optimizer.step_vectors(ids, by_words, rates)
+        return logits
