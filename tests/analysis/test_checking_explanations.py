@@ -71,7 +71,8 @@ def test_every_method_finds_the_telling_word_of_a_chinese_multichannel_multi_lab
     texts = [f"{part} {n}" for n, part in enumerate(parts)]
     labels = [[name for name in "好贵" if name in text] for text in texts]
     settings = SMALL | {"mode": "multichannel", "unit": "characters", "dim": 8}
-    settings |= {"learning_rate": 0.05, "epochs": 12, "averaging": 0}
+    settings |= {"filters": 16, "epochs": 30, "least_steps": 800}
+    settings |= {"averaging": 0, "dropout": 0, "word_dropout": 0}
     dataset = Dataset.from_texts("菜", texts, labels)
     classifier = Classifier(train_dataset(dataset, tmp_path, "default", settings))
     for method in METHODS:

@@ -62,8 +62,8 @@ def test_type_upload_train_reload_and_look_inside(watched_tab, tmp_path, languag
         config, (progress, epochs) = classifier.info.config, classifier.run.events()
         assert (config.mode, config.widths, config.filters) == (mode, (2, 3), 12)
         drawn = tab.chart("curves").evaluate("plot => plot.calcdata[0].map(point => point.y)")
-        assert drawn[0] > drawn[-1] == pytest.approx(epochs[-1].train_loss, abs=0.1)
-        assert drawn[0] == pytest.approx(progress[0].loss, abs=0.05)
+        assert drawn == pytest.approx([point.loss for point in progress], abs=1e-5)
+        assert epochs[0].train_loss > epochs[-1].train_loss
 
         tab.go_to(said("Playground"))
         tab.type_sentence(OWN_SENTENCES[language])
