@@ -43,6 +43,20 @@ def test_the_baseline_of_folds_is_the_same_on_one_core_and_on_two(
     assert shown[0] == shown[1] and "TF-IDF" in shown[0]
 
 
+def test_cores_that_training_leaves_idle_make_the_same_baseline(
+    textcnn, order_csv, tmp_path, monkeypatch
+):
+    command = ["study", order_csv, "--folds", 3, "--seeds", 1, *TINY, "--out"]
+    monkeypatch.setattr("textcnn.training.capacity.runs_at_once", lambda: 1)
+    alone = textcnn(*command, tmp_path / "alone").out
+
+    monkeypatch.setattr("textcnn.training.capacity.runs_at_once", lambda: 2)
+    monkeypatch.setattr("textcnn.workspace.studies.Study.runs_at_once", lambda study: 1)
+    monkeypatch.setattr("textcnn.workspace.rivals.train_baselines", lambda runs: None)
+    monkeypatch.delattr("textcnn.analysis.rivals.train_rival")  # only another process has it now
+    assert textcnn(*command, tmp_path / "beside").out == alone and "TF-IDF" in alone
+
+
 def test_out_gets_a_table_and_a_report_with_the_baselines(textcnn, order_csv, tmp_path):
     outcome = textcnn("study", order_csv, "--seeds", 2, "--out", tmp_path / "out", *TINY)
     assert "same 60 dev texts" in outcome.out

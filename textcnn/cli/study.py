@@ -97,21 +97,27 @@ def study(
         note(f"Resuming: {done} of {plan.runs} runs have finished.")
     else:
         note(f"Runs: {plan.runs}. Seeds per setting: {plan.seeds}.")
-    _train(started, dataset.unlabelled if out else None)
-    _present(started, rivals or [], final, out, as_json)
+    with_baseline = bool(out) or not as_json
+    _train(started, dataset.unlabelled if out else None, with_baseline)
+    _present(started, rivals or [], with_baseline, final, out, as_json)
 
 
-def _train(study: "Study", unlabelled: "Unlabelled | None") -> None:
+def _train(study: "Study", unlabelled: "Unlabelled | None", with_baseline: bool) -> None:
     from textcnn.charts.train.runs import duration
     from textcnn.runs.records import Status
+    from textcnn.training import capacity
+    from textcnn.workspace.rivals import baselines_meanwhile
     from textcnn.workspace.studies import Slot
     from textcnn.workspace.studies.timing import seconds_left
 
     at_once, places = study.runs_at_once(), count(len(study.standing().finished) + 1)
+    idle_cores = min(capacity.runs_at_once() - at_once, max(study.plan.folds, 1))  # beside a GPU
     estimated = False
 
     def report(slot: Slot, status: Status) -> None:
         nonlocal estimated
+        if with_baseline and status.dev and slot.variant == slot.seed == 0:
+            start_baseline(study.run(slot))
         place = f"[{next(places)}/{study.plan.runs}]"
         seed = study.run(slot).info.config.seed
         fold = f", fold {slot.fold + 1}" if study.plan.folds else ""
@@ -126,14 +132,16 @@ def _train(study: "Study", unlabelled: "Unlabelled | None") -> None:
             estimated = True
 
     try:
-        study.train(report, unlabelled)
+        with baselines_meanwhile(idle_cores) as start_baseline:
+            study.train(report, unlabelled)
     except KeyboardInterrupt:
         raise UserError("The study was stopped. Run the same command to resume it.") from None
 
 
 def _present(
-    study: "Study", rivals: list[str], final: bool, out: Path | None, as_json: bool
-) -> None:
+    study: "Study", rivals: list[str], with_baseline: bool, final: bool, out: Path | None,
+    as_json: bool,
+) -> None:  # fmt: skip
     from textcnn.analysis.comparison import compare
     from textcnn.analysis.rivals import BASELINE, RIVALS, outcome_of
     from textcnn.workspace.rivals import train_apart, train_baselines
@@ -148,7 +156,7 @@ def _present(
     for name in rivals:
         note(f"Training the rival: {RIVALS[name].title}")
         train_apart(study.workspace, name, rivalled)
-    shown = [BASELINE, *rivals] if out or not as_json else rivals
+    shown = [BASELINE, *rivals] if with_baseline else rivals
     if BASELINE in shown:
         train_baselines(rivalled)
     outcomes = {name: [outcome_of(name, run) for run in rivalled] for name in shown}

@@ -10,7 +10,9 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
@@ -51,6 +53,30 @@ def train_baselines(runs: Sequence[Run]) -> None:
 
     helpers = Helpers(partial(outcome_of, BASELINE), iter(runs), outlook=int)
     list(helpers.results(min(capacity.runs_at_once(), len(runs)) - 1))
+
+
+@contextmanager
+def baselines_meanwhile(cores: int) -> Iterator[Callable[[Run], object]]:
+    """Gives a function that starts a run's baseline on one of these idle cores, if there is any.
+
+    Whatever fails there is left to `train_baselines`, where an error reaches the caller.
+    """
+    from textcnn.workspace.studies.helpers import helper_pool
+
+    def start(run: Run) -> None:
+        with suppress(BrokenExecutor):
+            pool.submit(outcome_of, BASELINE, run)
+
+    if cores < 1:
+        yield lambda run: None
+        return
+    pool = helper_pool(cores)
+    try:
+        yield start
+    except BaseException:
+        pool.shutdown(kill_workers=True)
+        raise
+    pool.shutdown()
 
 
 def _watch(

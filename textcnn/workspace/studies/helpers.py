@@ -17,6 +17,12 @@ _SECONDS_IDLE = 10  # so that a helper does not outlive a parent that was killed
 _SETTINGS = ONE_CORE | {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
 
 
+def helper_pool(processes: int) -> ProcessPoolExecutor:
+    # Ctrl+C is this process's to handle.
+    deaf = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
+    return ProcessPoolExecutor(processes, timeout=_SECONDS_IDLE, env=_SETTINGS, **deaf)
+
+
 class Helpers[Item, Result]:
     """A helper takes no item until it is ready, so nothing waits for its start.
 
@@ -66,10 +72,7 @@ class Helpers[Item, Result]:
             with self._lock:
                 if self._closed.is_set() or number >= capacity.further_runs():
                     return
-                # Ctrl+C is this process's to handle.
-                deaf = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
-                process = ProcessPoolExecutor(1, timeout=_SECONDS_IDLE, env=_SETTINGS, **deaf)
-                self._processes.append(process)
+                self._processes.append(process := helper_pool(1))
                 found = process.submit(self._outlook)
             agrees = found.result() == expected
             while agrees and capacity.further_runs() and (item := self._take()) is not None:
