@@ -4,7 +4,7 @@ At small batches a GPU's time goes on launching kernels. So the texts stay on th
 are padded to a few fixed lengths, and on CUDA each shape's step is recorded once and replayed.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
@@ -52,7 +52,7 @@ class DenseSteps(FastSteps):
         self._ids = torch.zeros(int(offsets[-1]) + 1, dtype=torch.int64, device=device)
         self._slots, self._room = Slots(model.network), 0  # for a batch's distinct words
         self._recordings: dict[tuple[int, int], _Recording] = {}
-        self._stream = _side_stream() if device.type == "cuda" else None
+        self._stream = _side_stream("recording") if device.type == "cuda" else None
 
     def read(self, ids: np.ndarray) -> None:
         self._ids.copy_(dense.with_padding(ids, self._device))
@@ -121,6 +121,17 @@ class DenseSteps(FastSteps):
         self._by_words = recording.by_words
         return recording.logits
 
+    def _both(self, first: Callable[[], None], second: Callable[[], None]) -> None:
+        """A recording gets two branches, which the GPU runs side by side."""
+        if self._stream is None or not torch.cuda.is_current_stream_capturing():
+            return super()._both(first, second)
+        branch = _side_stream("branch")
+        branch.wait_stream(self._stream)
+        with torch.cuda.stream(branch):
+            first()
+        second()
+        return self._stream.wait_stream(branch)
+
     def _step(self, rows: Tensor, shapes: list[tuple[int, int]], rates: Schedule) -> Tensor:
         """Learn from `rows`, which fall into consecutive groups of (texts, padded length)."""
         network, optimizer = self._model.network, self._optimizer
@@ -179,8 +190,8 @@ def _as_precise_as_convolutions() -> Iterator[None]:
 
 
 @cache
-def _side_stream() -> torch.cuda.Stream:
-    """One serves every run, because torch keeps memory aside for each stream."""
+def _side_stream(purpose: str) -> torch.cuda.Stream:
+    """One for each purpose serves every run, because torch keeps memory aside for each stream."""
     return torch.cuda.Stream()
 
 

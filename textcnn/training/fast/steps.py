@@ -1,6 +1,8 @@
 """What the CPU's and the GPU's fast steps share: the optimizer, and all that follows pooling."""
 
+from collections.abc import Callable
 from contextlib import AbstractContextManager
+from functools import partial
 
 import torch
 import torch.nn.functional as F
@@ -45,9 +47,17 @@ class FastSteps:
         self, differentiate: Differentiate, ids: Tensor, vectors: Tensor, rates: Schedule
     ) -> Tensor:
         """Take the step for a batch with these distinct words, and return its logits."""
+
+        def step_vectors() -> None:
+            if self._optimizer.trains_vectors:
+                self._by_words = ids, by_words
+                self._optimizer.step_vectors(ids, by_words, rates)
+
         logits, (_, by_words) = self._objective.gradients(differentiate, vectors)
-        self._optimizer.step_layers(rates)
-        if self._optimizer.trains_vectors:
-            self._by_words = ids, by_words
-            self._optimizer.step_vectors(ids, by_words, rates)
+        self._both(partial(self._optimizer.step_layers, rates), step_vectors)
         return logits
+
+    def _both(self, first: Callable[[], None], second: Callable[[], None]) -> None:
+        """Two pieces of work that do not depend on each other."""
+        first()
+        second()
